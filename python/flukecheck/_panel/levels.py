@@ -1,0 +1,105 @@
+"""Columns that are not returns: counters, dates, prices, equity, 1 + r and running totals.
+
+Each of them scores a deflated Sharpe ratio of 1, so one of them would pass any sweep.
+"""
+
+import numpy as np
+
+from .._core import Survey
+from .._errors import EvidenceError
+from .._names import label
+from .table import Floats, Table, are_whole
+from .wandering import wandering_column
+
+_OVERRULE = "If they really are returns, pass check_levels=False (--no-check-levels)."
+_REMEDIES = {
+    "a row counter or a date": "Remove the column, or make it a real date.",
+    "prices or equity": "Give returns, or use Panel.from_equity (--equity).",
+    "1 + r": "Subtract 1. For prices or equity, use Panel.from_equity (--equity).",
+    "cumulative returns": "Give the return of each period, or add the starting capital and use Panel.from_equity "
+    "(--equity).",
+}
+
+# Interest for one period stays under these, as a fraction and in per cent.
+_MAX_INTEREST = 0.02
+_MAX_INTEREST_PER_CENT = 0.75
+# With fewer rows, the autocorrelation of a price can be low by chance.
+_ROWS_TO_SHOW_PERSISTENCE = 100
+
+
+def refuse_levels(table: Table, survey: Survey, typical_size: float | None = None) -> None:
+    """Refuse a column that is not returns. `typical_size` is the spread of real returns, if known from elsewhere."""
+    found = find_levels(table.values, survey, typical_size)
+    if found:
+        raise _fault(table, *found)
+
+
+def find_levels(values: Floats, survey: Survey, typical_size: float | None = None) -> tuple[int, str] | None:
+    """The first column that is not returns, and what it looks like."""
+    varying, low, high = survey.evaluated, survey.minimum, survey.maximum
+    mean, spread, persistent = survey.mean, survey.standard_deviation, survey.autocorrelation > 0.5
+    ordinary = varying & ~persistent & (low < 0) & (high > 0)
+    if typical_size is None and ordinary.any():
+        typical_size = float(np.median(spread[ordinary]))
+    cash = np.zeros_like(varying)
+    for column in map(int, np.flatnonzero(varying & (low >= 0))):
+        series = values[:, column]
+        if _is_counter(series):
+            return column, "a row counter or a date"
+        if persistent[column] and _is_interest(series, typical_size):
+            cash[column] = True
+        elif kind := _positive_level(series, mean[column], spread[column], persistent[column]):
+            return column, kind
+    if typical_size is not None:
+        # Interest can be negative too, but it stays small beside returns that carry risk.
+        cash |= np.maximum(high, -low) < min(typical_size / 2, _MAX_INTEREST_PER_CENT)
+    wanderer = wandering_column(values, survey, varying & persistent & ~cash, typical_size)
+    return None if wanderer is None else (wanderer, "cumulative returns")
+
+
+def refuse_counters(table: Table) -> None:
+    """Among equity curves, where all else is a level too."""
+    for column in map(int, np.flatnonzero((table.values[:2] % 1 == 0).all(axis=0))):
+        if _is_counter(table.values[:, column]):
+            raise _fault(table, column, "a row counter or a date")
+
+
+def _is_counter(series: Floats) -> bool:
+    if len(series) < 4 or not are_whole(series):
+        return False
+    steps, ordered = np.diff(series), np.sort(series)
+    dense = bool(np.mean(np.diff(ordered) == 1) > 0.6)
+    return dense or (len(series) >= 8 and bool((steps > 0).all() or (steps < 0).all()))
+
+
+def _is_interest(series: Floats, typical_size: float | None) -> bool:
+    """Whether a smooth series that never loses is as small as a Treasury bill's return."""
+    step = float(np.diff(series).std())
+    if typical_size is None:
+        # Alone, it differs from a small running total in not starting from nothing.
+        return bool(series.max() <= _MAX_INTEREST and series[0] > 3 * step)
+    if step > typical_size / 4:
+        return False
+    return bool(series.max() <= _MAX_INTEREST or series.mean() <= min(typical_size, _MAX_INTEREST_PER_CENT))
+
+
+def _positive_level(series: Floats, mean: float, spread: float, persistent: bool) -> str | None:
+    """What a series that never loses looks like, if not like returns."""
+    if series.min() == 0:
+        return None
+    if persistent and (mean > _MAX_INTEREST_PER_CENT or (mean > _MAX_INTEREST and mean > 3 * spread)):
+        return "prices or equity"
+    if any(abs(mean / base - 1) < 0.02 + spread / base / 2 and spread < base / 2 for base in (1, 100)):
+        return "1 + r"
+    steady = mean > max(0.1, 8 * spread) and (len(series) < _ROWS_TO_SHOW_PERSISTENCE or are_whole(series))
+    return "prices or equity" if steady else None
+
+
+def _fault(table: Table, column: int, kind: str) -> EvidenceError:
+    series = table.values[:, column]
+    return table.fault(
+        "not_returns",
+        f"Column {label(table.names[column])} looks like {kind}, not returns: it runs from {series[0]:.10g} to "
+        f"{series[-1]:.10g}. {_REMEDIES[kind]} {_OVERRULE}",
+        column,
+    )

@@ -1,0 +1,112 @@
+"""The options of a panel: their checks, and the form in which a record keeps them."""
+
+from collections.abc import Mapping
+from datetime import date
+from math import isfinite
+from numbers import Integral, Real
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+
+from .._errors import EvidenceError
+
+Bound = str | int | date | np.datetime64 | None
+
+
+class PanelOptions(TypedDict, total=False):
+    """The keyword arguments of `Panel`."""
+
+    risk_free: Any
+    benchmark: Any
+    start: Bound
+    end: Bound
+    periods_per_year: float | None
+    strict: bool
+    check_levels: bool
+
+
+class Options(NamedTuple):
+    """Checked options. `reading` holds those that say how the source is laid out."""
+
+    risk_free: Any = None
+    benchmark: Any = None
+    start: str | int | None = None
+    end: str | int | None = None
+    periods_per_year: float | None = None
+    strict: bool = False
+    check_levels: bool = True
+    equity: bool = False
+    reading: Mapping[str, Any] = {}
+
+    def recorded(self) -> dict[str, Any]:
+        """The scalar options, as JSON can hold them."""
+        return {
+            "start": self.start,
+            "end": self.end,
+            "periods_per_year": self.periods_per_year,
+            "strict": self.strict,
+            "check_levels": self.check_levels,
+            "risk_free": self.risk_free if isinstance(self.risk_free, float) else None,
+            "equity": self.equity,
+            **self.reading,
+        }
+
+
+def checked_options(
+    *,
+    risk_free: Any = None,
+    benchmark: Any = None,
+    start: Bound = None,
+    end: Bound = None,
+    periods_per_year: float | None = None,
+    strict: bool = False,
+    check_levels: bool = True,
+    equity: bool = False,
+) -> Options:
+    if risk_free is not None and np.isscalar(risk_free):
+        risk_free = _number("risk_free", risk_free, "a finite return per period, or a series")
+    if benchmark is not None and np.isscalar(benchmark):
+        raise bad_option("benchmark", benchmark, "a series of returns (a fixed return goes in risk_free)")
+    if periods_per_year is not None:
+        periods_per_year = _number("periods_per_year", periods_per_year, "a positive number")
+        if periods_per_year <= 0:
+            raise bad_option("periods_per_year", periods_per_year, "a positive number")
+    return Options(
+        risk_free,
+        benchmark,
+        _bound("start", start),
+        _bound("end", end),
+        periods_per_year,
+        flag("strict", strict),
+        flag("check_levels", check_levels),
+        flag("equity", equity),
+    )
+
+
+def bad_option(name: str, given: object, wanted: str) -> EvidenceError:
+    return EvidenceError("bad_argument", f"{name} must be {wanted}, not {given!r}.")
+
+
+def flag(name: str, given: object) -> bool:
+    if not isinstance(given, bool | np.bool_):
+        raise bad_option(name, given, "True or False")
+    return bool(given)
+
+
+def _number(name: str, given: object, wanted: str) -> float:
+    if isinstance(given, bool) or not isinstance(given, Real) or not isfinite(given):
+        raise bad_option(name, given, wanted)
+    return float(given)
+
+
+def _bound(name: str, given: object) -> str | int | None:
+    """A date becomes text at once, so that a panel rebuilt from a record is cut by the very same value."""
+    if given is None or isinstance(given, str):
+        return given
+    if isinstance(given, Integral) and not isinstance(given, bool):
+        return int(given)
+    if isinstance(given, date):
+        return given.isoformat()
+    if isinstance(given, np.datetime64):
+        return str(given)
+    raise bad_option(name, given, "a date, or a row number where there are no dates")

@@ -1,0 +1,243 @@
+"""`Panel`: returns that have been checked."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core import Survey
+from .._errors import EvidenceError
+from .._names import label, listing
+from .checks import Checked, check
+from .containers import to_frame, to_table
+from .join import joined_table
+from .long import long_table
+from .options import Bound, Options, PanelOptions, bad_option, checked_options
+from .table import Floats, Table, counted
+from .times import Stamps
+
+_DEFAULTS = Options()
+
+
+class Panel:
+    """The returns of every candidate that was tried, checked and ready to be judged.
+
+    Adjustments that have one right answer are made and listed in `notes`. Anything else is refused, and no
+    number is ever filled in. A float64 array is not copied, so leave it unchanged while the panel is in use.
+
+    Args:
+        returns: A row for each period and a column for each candidate: an array or nested lists, a pandas or
+            polars frame or series, an Arrow table, or a dict of series. Fractions, per cent or money.
+        risk_free: The risk-free return per period (not per year), as a number or a series, in the same units.
+        benchmark: A series of returns to measure against, in place of the risk-free return. A series is
+            aligned by date where both sides have dates, and otherwise row for row.
+        start: The first period to keep: a date, or a row number from 0 where there are no dates.
+        end: The last period to keep, in the same form.
+        periods_per_year: For showing annual figures. Inferred from the dates when not given.
+        strict: Refuse ragged starts and empty or constant candidates, instead of adjusting for them.
+        check_levels: Refuse columns that look like prices, equity, cumulative returns, counters or dates.
+
+    Raises:
+        EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
+    """
+
+    __slots__ = ("_checked", "_evaluated", "_fingerprint", "_options")
+    _checked: Checked
+    _evaluated: NDArray[np.bool_]
+    _fingerprint: bytes
+    _options: Options
+
+    def __init__(
+        self,
+        returns: Any,
+        *,
+        risk_free: Any = None,
+        benchmark: Any = None,
+        start: Bound = None,
+        end: Bound = None,
+        periods_per_year: float | None = None,
+        strict: bool = False,
+        check_levels: bool = True,
+    ) -> None:
+        options = checked_options(
+            risk_free=risk_free,
+            benchmark=benchmark,
+            start=start,
+            end=end,
+            periods_per_year=periods_per_year,
+            strict=strict,
+            check_levels=check_levels,
+        )
+        self._fill(_unchecked(returns), options, None)
+
+    def _fill(self, table: Table, options: Options, threads: int | None) -> Survey:
+        self._checked, survey = check(table, options, threads)
+        self._evaluated, self._fingerprint, self._options = survey.evaluated, _fingerprint(survey), options
+        if options.benchmark is not None or options.risk_free is not None:
+            # The aligned copies are kept, so the caller's own series need not be.
+            self._options = options._replace(risk_free=self._checked.risk_free, benchmark=None)
+        return survey
+
+    @staticmethod
+    def from_equity(equity: Any, **options: Unpack[PanelOptions]) -> "Panel":
+        """A panel of the simple returns of equity curves or prices, laid out and with options as for `Panel`.
+
+        A benchmark may be given as prices too.
+        """
+        return panel_from(_unchecked(equity), checked_options(equity=True, **options))
+
+    @staticmethod
+    def from_long(
+        rows: Any,
+        *,
+        date: Hashable | None = None,
+        candidate: Hashable | list[Hashable] | None = None,
+        value: Hashable | None = None,
+        equity: bool = False,
+        **options: Unpack[PanelOptions],
+    ) -> "Panel":
+        """A panel from a table with one row for each date and candidate, with options as for `Panel`.
+
+        Args:
+            rows: The table. Its columns need naming only where their contents leave a doubt.
+            date: The column of dates, or of period numbers.
+            candidate: The column that names the candidate, or a list of columns that do so together.
+            value: The column of returns.
+            equity: Whether the values are equity or prices.
+        """
+        named = {"date_column": date, "candidate_column": candidate, "value_column": value}
+        reading = {option: name for option, name in named.items() if name is not None}
+        checked = checked_options(equity=equity, **options)._replace(reading=reading)
+        return panel_from(long_table(to_frame(rows), date, candidate, value), checked)
+
+    @staticmethod
+    def join(sweeps: Mapping[Any, Any] | Sequence[Any], **options: Unpack[PanelOptions]) -> "Panel":
+        """One panel from several sweeps over the same dates, so that all of a project's trials are judged together.
+
+        Each sweep is a `Panel` or anything that `Panel` accepts. From a mapping, candidate `c` of sweep `s` is
+        named `(s, c)`. From a sequence, candidates keep their names, or gain the sweep's position if any clash.
+        Give `risk_free` or `benchmark` here, for all the sweeps at once.
+        """
+        if not isinstance(sweeps, Mapping | list | tuple):
+            raise bad_option("sweeps", type(sweeps).__name__, "a dict or a list of sweeps")
+        members = dict(sweeps) if isinstance(sweeps, Mapping) else dict(enumerate(sweeps))
+        checked = checked_options(**options)
+        tables: dict[Hashable, Table] = {}
+        for key, sweep in members.items():
+            if not isinstance(sweep, Panel):
+                tables[key] = to_table(sweep)
+                continue
+            if sweep.measured_against != "zero" and checked.risk_free is None and checked.benchmark is None:
+                message = f"Sweep {label(key)} has its own {sweep.measured_against}. Give one to Panel.join, for all."
+                raise EvidenceError("bad_argument", message)
+            tables[key] = as_panel(sweep)[0]._checked.table
+        return panel_from(joined_table(tables, prefixed=isinstance(sweeps, Mapping)), checked)
+
+    @property
+    def values(self) -> Floats:
+        """The returns, periods by candidates, with nothing subtracted. Left-out candidates keep their columns."""
+        return _read_only(self._checked.table.values)
+
+    @property
+    def candidates(self) -> tuple[Hashable, ...]:
+        """The name of each column. An array's columns are named 0, 1, 2 and so on."""
+        return self._checked.table.names
+
+    @property
+    def dates(self) -> Stamps | None:
+        """The date of each row. Intraday times that came with a time zone are in UTC, and all others are local."""
+        times = self._checked.table.times
+        return None if times is None else _read_only(times.dates)
+
+    @property
+    def evaluated(self) -> NDArray[np.bool_]:
+        """For each candidate, False if it is empty or constant. It then counts as a trial and no more."""
+        return _read_only(self._evaluated)
+
+    @property
+    def measured_against(self) -> str:
+        """One of "zero", "risk_free" and "benchmark"."""
+        return self._checked.against
+
+    @property
+    def baseline(self) -> Floats | None:
+        """What the statistics subtract from each row, or None if that is nothing."""
+        baseline = self._checked.baseline
+        return None if baseline is None else _read_only(baseline)
+
+    @property
+    def risk_free(self) -> float | Floats | None:
+        """The risk-free return: the number given, or the series' value for each row."""
+        risk_free = self._checked.risk_free
+        return _read_only(risk_free) if isinstance(risk_free, np.ndarray) else risk_free
+
+    @property
+    def benchmark(self) -> Floats | None:
+        """The benchmark's return for each row."""
+        benchmark = self._checked.benchmark
+        return None if benchmark is None else _read_only(benchmark)
+
+    @property
+    def periods_per_year(self) -> float | None:
+        """As given, or as inferred from the dates. No verdict depends on it."""
+        return self._checked.periods_per_year
+
+    @property
+    def strict(self) -> bool:
+        """Whether adjustments are refused."""
+        return self._options.strict
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """A sentence for each adjustment that was made."""
+        return self._checked.notes
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The scalar options that made this panel, as JSON can hold them."""
+        return self._options.recorded()
+
+    def __repr__(self) -> str:
+        table = self._checked.table
+        span = "" if table.times is None else f", {table.place(0)} to {table.place(-1)}"
+        size = f"{counted(len(table.values), 'period')} × {counted(len(table.names), 'candidate')}"
+        lines = [f"Panel of {size}{span}, measured against {self.measured_against}", listing(table.names), *self.notes]
+        return "\n  ".join(lines)
+
+
+def panel_from(table: Table, options: Options) -> Panel:
+    panel = Panel.__new__(Panel)
+    panel._fill(table, options, None)
+    return panel
+
+
+def as_panel(returns: Any, threads: int | None = None) -> tuple[Panel, Survey]:
+    """The panel, and a survey of its returns less its baseline as they are now."""
+    if not isinstance(returns, Panel):
+        panel = Panel.__new__(Panel)
+        return panel, panel._fill(to_table(returns), _DEFAULTS, threads)
+    survey = Survey(returns._checked.table.values, returns._checked.baseline, threads)
+    if _fingerprint(survey) != returns._fingerprint:
+        raise EvidenceError(
+            "changed_data",
+            "The returns were changed after this Panel checked them. Make a new Panel, or give it a copy of the array.",
+        )
+    return returns, survey
+
+
+def _unchecked(returns: Any) -> Table:
+    if isinstance(returns, Panel):
+        raise EvidenceError("bad_argument", "This is already a Panel. Use it as it is, or make one from the returns.")
+    return to_table(returns)
+
+
+def _fingerprint(survey: Survey) -> bytes:
+    """Changes with any edit that could change what the checks found."""
+    return survey.mean.tobytes() + survey.standard_deviation.tobytes() + survey.autocorrelation.tobytes()
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view

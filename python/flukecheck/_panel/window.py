@@ -1,0 +1,82 @@
+"""Rows in time order, from `start` to `end`."""
+
+from datetime import datetime
+
+import numpy as np
+
+from .dates import ISO, times_from_cells
+from .options import Options, bad_option
+from .table import Table, counted
+from .times import Times
+
+
+def in_time_order(table: Table) -> Table:
+    """The rows oldest first, each with a date of its own."""
+    if table.times is None:
+        return table
+    undated = np.isnat(table.times.clock)
+    if undated.any():
+        filled = np.flatnonzero(undated)[~np.isnan(table.values[undated]).all(axis=1)]
+        if filled.size:
+            row = int(filled[0])
+            message = f"Row {table.rows[row]} has values but no date. Date it, or remove it if it is a total."
+            raise table.fault("missing_date", message, row=row)
+        return in_time_order(table.take(np.flatnonzero(~undated), empty_rows_note(int(undated.sum()))))
+    moments = table.times.moments
+    if (moments[1:] > moments[:-1]).all():
+        return table
+    order = np.argsort(moments, kind="stable")
+    repeats = np.flatnonzero(moments[order][1:] == moments[order][:-1])
+    if repeats.size:
+        first, second = map(int, order[repeats[0] :][:2])
+        raise table.fault(
+            "repeated_dates",
+            f"Rows {table.rows[first]} and {table.rows[second]} are both dated {table.place(first)}. Keep one row for "
+            "each period. A table of (date, candidate, return) rows goes to Panel.from_long.",
+            row=second,
+        )
+    return table.take(order, "Rows were put in time order.")
+
+
+def empty_rows_note(count: int) -> str:
+    return f"Dropped {counted(count, 'empty row')}."
+
+
+def in_window(table: Table, options: Options) -> Table:
+    """The ordered rows from `start` to `end`, both included."""
+    first = 0 if options.start is None else _span(table, "start", options.start)[0]
+    stop = len(table.values) if options.end is None else _span(table, "end", options.end)[1]
+    if options.equity:
+        # The first return needs the level before it.
+        first = max(first - 1, 0)
+    outside = len(table.values) - max(stop - first, 0)
+    if not outside:
+        return table
+    return table.take(slice(first, stop), f"Left out {counted(outside, 'row')} outside the window that was asked for.")
+
+
+def _span(table: Table, name: str, bound: str | int) -> tuple[int, int]:
+    """The rows that `bound` covers: a day takes in all its hours, and a month all its days."""
+    if table.times is None:
+        if not str(bound).isdecimal():
+            raise bad_option(name, bound, "a row number from 0, since these returns have no dates")
+        row = min(int(bound), len(table.values))
+        return row, min(row + 1, len(table.values))
+    try:
+        return _dated_span(table.times, bound)
+    except ValueError:
+        raise bad_option(name, bound, "a date such as '2024-01-31', since these returns have dates") from None
+
+
+def _dated_span(times: Times, bound: str | int) -> tuple[int, int]:
+    match = ISO.fullmatch(str(bound))
+    if isinstance(bound, int) or not (match or (len(bound) == 4 and bound.isdecimal())):
+        raise ValueError(bound)
+    if match and match["zone"]:
+        zoned = times_from_cells([datetime.fromisoformat(bound)])
+        stamps, moment = (times.clock, zoned.clock[0]) if times.utc is None else (times.utc, zoned.moments[0])
+    else:
+        moment = np.datetime64(bound)
+        stamps = times.clock.astype(moment.dtype)
+    # Counting stays right in the hour that local clocks repeat, where a binary search need not.
+    return int((stamps < moment).sum()), int((stamps <= moment).sum())
