@@ -47,3 +47,11 @@ def columns_of(wanted: Sequence[Hashable], candidates: Sequence[Hashable]) -> li
                 f"No candidate is named {label(name)}. Give a name, not a position: {listing(candidates)}.",
             )
     return [spellings[name_text(name)] for name in wanted]
+
+
+def refusal(code: str, message: str, column: int | None, candidates: Sequence[Hashable] | None) -> EvidenceError:
+    """The error for a refusal by the core, which knows columns but not their names."""
+    if column is None or candidates is None:
+        return EvidenceError(code, message)
+    return EvidenceError(code, message.replace("{candidate}", f"candidate {label(candidates[column])}").replace(
+        "candidate", "Candidate", message.startswith("{candidate}")), candidates[column])

@@ -1,0 +1,173 @@
+//! Pearson correlations as a symmetric matrix product, in single or double precision.
+
+use std::ops::{AddAssign, Range};
+
+use fearless_simd::{SimdFloatElement, dispatch, prelude::*};
+
+use super::row_start;
+use crate::error::Result;
+use crate::evidence::Evidence;
+use crate::matrix::{LANES, Row};
+use crate::parallel::Runner;
+
+/// Each product is summed over this many periods at a time. The number fixes the rounding, so it is never tuned.
+pub const PERIODS_PER_SUM: usize = 512;
+/// The standardised returns are packed this much at a time, and never held whole.
+const SLAB_BYTES: usize = 2 << 20;
+/// The inner kernel is this many vectors wide.
+const VECTORS: usize = 3;
+
+pub trait Precision: SimdFloatElement + AddAssign + Send + Sync {
+    fn from_double(value: f64) -> Self;
+}
+
+impl Precision for f32 {
+    #[inline(always)]
+    fn from_double(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Precision for f64 {
+    #[inline(always)]
+    fn from_double(value: f64) -> Self {
+        value
+    }
+}
+
+/// Some periods of the standardised columns, in panels of `width` columns, each stored period by period.
+struct Slab<'a, E> {
+    panels: &'a [E],
+    width: usize,
+    periods: usize,
+    columns: usize,
+}
+
+#[inline(always)]
+fn panel_width<S: Simd, E: Precision>(_: S) -> usize {
+    VECTORS * E::Native::<S>::LEN.max(LANES)
+}
+
+/// The correlation of each pair of `columns`, as a condensed upper triangle.
+pub fn condensed<E: Precision>(evidence: &Evidence, columns: &[usize], runner: &Runner) -> Result<Vec<E>> {
+    let (count, periods) = (columns.len(), evidence.periods());
+    let width = dispatch!(runner.level, simd => panel_width::<_, E>(simd));
+    let padded = count.next_multiple_of(width);
+    let slab_periods = periods.min(PERIODS_PER_SUM * (SLAB_BYTES / (size_of::<E>() * padded * PERIODS_PER_SUM)).max(1));
+    let mut storage = vec![E::default(); padded * slab_periods + 64];
+    let aligned = storage.as_ptr().align_offset(64).min(64);
+    let mut products = vec![E::default(); count * (count - 1) / 2];
+    let rows_per_task = if count < 400 { LANES } else { 48 };
+
+    for (round, first_period) in (0..periods).step_by(slab_periods).enumerate() {
+        let range = first_period..periods.min(first_period + slab_periods);
+        let panels = &mut storage[aligned..][..padded * range.len()];
+        runner.announce("Correlating", 2 * round, 2 * periods.div_ceil(slab_periods));
+        let tasks = columns.chunks(width).zip(panels.chunks_mut(width * range.len()));
+        runner.map(tasks, count * range.len() / 2, |buffer, (columns, panel)| {
+            pack(evidence, columns, range.clone(), panel, buffer, runner);
+            Ok(())
+        })?;
+
+        runner.announce("Correlating", 2 * round + 1, 2 * periods.div_ceil(slab_periods));
+        let slab = Slab { panels, width, periods: range.len(), columns: count };
+        let (mut tasks, mut rest) = (Vec::new(), products.as_mut_slice());
+        for first in (0..count).step_by(rows_per_task) {
+            let rows = first..count.min(first + rows_per_task);
+            let cells = row_start(rows.end, count) - row_start(first, count);
+            tasks.push((rows, rest.split_off_mut(..cells).unwrap_or_default()));
+        }
+        runner.map(tasks.into_iter(), padded * padded * range.len() / 100, |(), (rows, products)| {
+            dispatch!(runner.level, simd => add_rows(simd, &slab, rows, products));
+            Ok(())
+        })?;
+    }
+    Ok(products)
+}
+
+fn pack<E: Precision>(
+    evidence: &Evidence,
+    columns: &[usize],
+    periods: Range<usize>,
+    panel: &mut [E],
+    buffer: &mut Vec<Row>,
+    runner: &Runner,
+) {
+    const PERIODS_AT_ONCE: usize = 128;
+    let width = panel.len() / periods.len();
+    for (panel, first) in panel.chunks_mut(width * PERIODS_AT_ONCE).zip(periods.step_by(PERIODS_AT_ONCE)) {
+        let length = panel.len() / width;
+        let tiles = evidence.matrix.read(runner.level, columns, first..first + length, buffer);
+        for (number, (columns, tile)) in columns.chunks(LANES).zip(tiles.chunks_mut(length)).enumerate() {
+            evidence.standardise(runner.level, columns, tile, 1.0);
+            dispatch!(runner.level, _ => {
+                for (row, target) in tile.iter().zip(panel.chunks_exact_mut(width)) {
+                    target[number * LANES..][..LANES].copy_from_slice(&row.0.map(E::from_double));
+                }
+            });
+        }
+    }
+}
+
+/// Adds the slab's share of the correlations of `rows` with every later column.
+#[inline(always)]
+fn add_rows<S: Simd, E: Precision>(simd: S, slab: &Slab<E>, rows: Range<usize>, products: &mut [E]) {
+    // As many sums as the registers hold: 24 of 32 with AVX-512, and 12 of 16 without.
+    if S::f64s::LEN == 8 {
+        add_rows_by::<S, E, 8>(simd, slab, rows, products);
+    } else {
+        add_rows_by::<S, E, 4>(simd, slab, rows, products);
+    }
+}
+
+#[inline(always)]
+fn add_rows_by<S: Simd, E: Precision, const HEIGHT: usize>(
+    simd: S,
+    slab: &Slab<E>,
+    rows: Range<usize>,
+    products: &mut [E],
+) {
+    let (width, lanes) = (panel_width::<S, E>(simd), E::Native::<S>::LEN);
+    let span = VECTORS * lanes;
+    debug_assert_eq!(width, slab.width);
+    let origin = row_start(rows.start, slab.columns);
+    for first_period in (0..slab.periods).step_by(PERIODS_PER_SUM) {
+        let length = PERIODS_PER_SUM.min(slab.periods - first_period);
+        let panel_of =
+            |column: usize| &slab.panels[(column / width * slab.periods + first_period) * width..][..length * width];
+        for left in (rows.start / span * span..slab.columns).step_by(span) {
+            for top in (rows.start..rows.end.min(left + span - 1)).step_by(HEIGHT) {
+                // The clamps change nothing, but let the compiler drop the bounds checks from the inner loop.
+                let (row_at, column_at) = ((top % width).min(width - HEIGHT), (left % width).min(width - span));
+                let mut sums = [[E::Native::<S>::splat(simd, E::default()); VECTORS]; HEIGHT];
+                for (down, across) in panel_of(top).chunks_exact(width).zip(panel_of(left).chunks_exact(width)) {
+                    let across = &across[column_at..column_at + span];
+                    let across: [E::Native<S>; VECTORS] = [
+                        SimdBase::from_slice(simd, &across[..lanes]),
+                        SimdBase::from_slice(simd, &across[lanes..2 * lanes]),
+                        SimdBase::from_slice(simd, &across[2 * lanes..]),
+                    ];
+                    for (sums, &value) in sums.iter_mut().zip(&down[row_at..row_at + HEIGHT]) {
+                        let value = E::Native::<S>::splat(simd, value);
+                        for (sum, across) in sums.iter_mut().zip(across) {
+                            *sum = value.mul_add_precise(across, *sum);
+                        }
+                    }
+                }
+                let mut spilled = [[E::default(); VECTORS * 16]; HEIGHT];
+                for (sums, spilled) in sums.into_iter().zip(&mut spilled) {
+                    for (vector, sum) in sums.into_iter().enumerate() {
+                        sum.store_slice(&mut spilled[vector * lanes..][..lanes]);
+                    }
+                }
+                for (row, sums) in (top..rows.end).zip(&spilled) {
+                    let (from, to) = (left.max(row + 1), slab.columns.min(left + span));
+                    if from < to {
+                        let targets = &mut products[row_start(row, slab.columns) - origin + from - row - 1..];
+                        targets.iter_mut().zip(&sums[from - left..to - left]).for_each(|(target, &sum)| *target += sum);
+                    }
+                }
+            }
+        }
+    }
+}

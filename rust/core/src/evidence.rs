@@ -1,0 +1,79 @@
+//! A surveyed matrix: what every diagnostic starts from.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use crate::error::{Error, Result, ensure};
+use crate::matrix::{Matrix, Row};
+use crate::moments::Moments;
+
+const MIN_PERIODS: usize = 4;
+/// Within these magnitudes no sum, scale or reciprocal in a kernel leaves the range of a double.
+const SIZES: std::ops::RangeInclusive<f64> = 1e-280..=1e280;
+
+pub struct Evidence<'a> {
+    pub matrix: Matrix<'a>,
+    pub moments: &'a [Moments],
+    /// The columns that are finite and vary. The others are left out, but still count as trials.
+    pub evaluated: Vec<usize>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(matrix: Matrix<'a>, moments: &'a [Moments]) -> Result<Self> {
+        let periods = matrix.periods;
+        ensure!(periods >= MIN_PERIODS, "too_few_rows", "There are {periods} rows; at least {MIN_PERIODS} are needed.");
+        let evaluated: Vec<usize> = (0..moments.len()).filter(|&column| moments[column].is_evaluated()).collect();
+        ensure!(!evaluated.is_empty(), "all_constant", "Every candidate is constant, so none has a Sharpe ratio.");
+        if let Some(&column) = evaluated.iter().find(|&&column| !SIZES.contains(&moments[column].size)) {
+            let size = moments[column].size;
+            let message =
+                format!("The returns of {{candidate}} reach {size:e}, outside 1e-280 to 1e280. Rescale them.");
+            return Err(Error::about(column, "out_of_range", message));
+        }
+        Ok(Self { matrix, moments, evaluated })
+    }
+
+    pub fn periods(&self) -> usize {
+        self.matrix.periods
+    }
+
+    pub fn candidates(&self) -> usize {
+        self.matrix.candidates
+    }
+
+    pub fn left_out(&self) -> usize {
+        self.candidates() - self.evaluated.len()
+    }
+
+    pub(crate) fn need_two_candidates(&self, purpose: &str) -> Result<()> {
+        ensure!(
+            self.evaluated.len() >= 2,
+            "too_few_candidates",
+            "{purpose} needs at least 2 candidates that vary, and there is 1. Give every candidate that was tried, or \
+             judge a single strategy with gate or min_track_record."
+        );
+        Ok(())
+    }
+
+    /// A value for every column, with NaN for those left out.
+    pub(crate) fn per_candidate(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
+        let or_nan =
+            |(column, moments): (usize, &Moments)| if moments.is_evaluated() { value(column) } else { f64::NAN };
+        self.moments.iter().enumerate().map(or_nan).collect()
+    }
+
+    /// Centres a tile of `columns`, and scales it so that each column's sum of squares over all periods is `squares`.
+    pub(crate) fn standardise(&self, level: Level, columns: &[usize], tile: &mut [Row], squares: f64) {
+        let factor = (squares / (self.periods() - 1) as f64).sqrt();
+        let mean = Row::of(columns, |column| self.moments[column].mean);
+        let scale = Row::of(columns, |column| factor / self.moments[column].standard_deviation);
+        dispatch!(level, simd => shift_and_scale(simd, tile, &mean, &scale));
+    }
+}
+
+#[inline(always)]
+fn shift_and_scale<S: Simd>(simd: S, tile: &mut [Row], mean: &Row, scale: &Row) {
+    let (mean, scale) = (mean.load(simd), scale.load(simd));
+    for row in tile {
+        row.store((row.load(simd) - mean) * scale);
+    }
+}
