@@ -71,7 +71,7 @@ def _by_date(name: str, values: Floats, own: Times, wanted: Times) -> tuple[Floa
 
 def _by_position(name: str, series: Table, table: Table, input_rows: int) -> Floats:
     """Row for row with the input, or with the rows that are left of it."""
-    values = series.values[np.argsort(series.rows), 0]
+    values: Floats = series.values[np.argsort(series.rows), 0]
     if len(values) == input_rows:
         return values[table.rows]
     if len(values) == len(table.values) and (np.diff(table.rows) > 0).all():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,14 +66,14 @@ def interpreted(cells: Cells, day_first: bool | None = None) -> Cells:
     return objects
 
 
-def holds_numbers(cells: Cells) -> bool:
+def holds_numbers(cells: Cells) -> TypeGuard[Floats]:
     return not isinstance(cells, Times) and cells.dtype == np.float64
 
 
-def index_label(name: Hashable, cells: Cells) -> Label:
+def index_label(name: Hashable, cells: Cells, day_first: bool | None = None) -> Label:
     """An index, which is never a candidate even when it holds numbers."""
-    cells = interpreted(cells)
-    if isinstance(cells, np.ndarray) and holds_numbers(cells):
+    cells = interpreted(cells, day_first)
+    if holds_numbers(cells):
         return Label(name, times_from_numbers(cells, names_time(name)) or cells)
     return Label(name, cells)
 
@@ -84,13 +84,14 @@ def gather(
     numeric: Sequence[bool],
     block: Callable[[list[int]], Floats],
     column: Callable[[int], Cells],
+    day_first: bool | None = None,
 ) -> Frame:
     """Sort a container's columns, given how to fetch the `numeric` ones at once and the others singly."""
     check_size(rows, sum(numeric))
     plain = [plain_name(name) for name in names]
     kept = [position for position, flag in enumerate(numeric) if flag]
     values = block(kept) if kept else np.empty((rows, 0))
-    others = {position: interpreted(column(position)) for position, flag in enumerate(numeric) if not flag}
+    others = {position: interpreted(column(position), day_first) for position, flag in enumerate(numeric) if not flag}
     untyped = {position: cells for position, cells in others.items() if holds_numbers(cells)}
     if untyped:
         order = np.argsort([*kept, *untyped])

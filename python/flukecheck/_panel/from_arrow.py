@@ -33,12 +33,17 @@ def from_arrow(source: Any) -> Frame:
     return from_polars(table, metadata.get(b"pandas"))
 
 
-def from_polars(table: pl.DataFrame, pandas_metadata: str | bytes | None = None) -> Frame:
+def from_polars(
+    table: pl.DataFrame, pandas_metadata: str | bytes | None = None, day_first: bool | None = None
+) -> Frame:
     """`pandas_metadata` is what pandas stores with a table to restore its index and its column levels."""
     described = json.loads(pandas_metadata) if pandas_metadata else {}
     stored_index = [name for name in described.get("index_columns", ()) if isinstance(name, str)]
     index = [name for name in table.columns if name in stored_index or name.startswith("__index_level_")]
-    labels = [index_label(None if name.startswith("__index_level_") else name, _cells(table[name])) for name in index]
+    labels = [
+        index_label(None if name.startswith("__index_level_") else name, _cells(table[name]), day_first)
+        for name in index
+    ]
     columns = table.drop(index) if index else table
     names: list[Hashable] = list(columns.columns)
     if len(described.get("column_indexes", ())) > 1 or all(name.startswith("('") for name in columns.columns):
@@ -54,7 +59,7 @@ def from_polars(table: pl.DataFrame, pandas_metadata: str | bytes | None = None)
     series = columns.get_columns()
     dtypes = [type(dtype) for dtype in columns.dtypes]
     numeric = [dtype is pl.Float64 or dtype.is_float() or dtype.is_integer() for dtype in dtypes]
-    frame = gather(names, table.height, numeric, block, lambda position: _cells(series[position]))
+    frame = gather(names, table.height, numeric, block, lambda position: _cells(series[position]), day_first)
     return frame._replace(labels=(*labels, *frame.labels))
 
 

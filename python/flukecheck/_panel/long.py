@@ -43,8 +43,8 @@ def long_table(
     when = _only("date", _time_columns(columns), columns) if date is None else _named(columns, date)
     columns = _without(columns, [when])
     amount = _only("value", _value_columns(columns), columns) if value is None else _named(columns, value)
-    when, columns = index_label(*when), _without(columns, [amount])
-    if _is_text(when) or not isinstance(amount.cells, np.ndarray) or not holds_numbers(amount.cells):
+    when, columns = index_label(when.name, when.cells), _without(columns, [amount])
+    if _is_text(when) or not holds_numbers(amount.cells):
         message = f"Column {label(when.name)} must hold dates, and column {label(amount.name)} nothing but numbers."
         raise EvidenceError("not_numeric", message)
     moments = _moments(when.cells)

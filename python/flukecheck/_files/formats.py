@@ -1,0 +1,93 @@
+"""Opening a source, and telling its format from its first bytes."""
+
+import io
+import sys
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from .._errors import EvidenceError
+from .._names import label
+from .._panel.containers import to_frame
+from .._panel.frame import Frame
+from .reading import Reading
+
+Source = str | PathLike[str] | IO[bytes]
+
+_MAGIC_BYTES = 8
+# Past this size an array is mapped, so that one over the limit on cells is refused without being read.
+_MAP_FROM_BYTES = 1 << 30
+_FORMATS = "CSV, Parquet, Arrow, xlsx or npy"
+_UNSUPPORTED = {
+    b"\x80\x02": "a pickle",
+    b"\x80\x03": "a pickle",
+    b"\x80\x04": "a pickle",
+    b"\x80\x05": "a pickle",
+    b"\x89HDF": "an HDF5 file",
+    b"BZh9": "compressed with bzip2",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b'{"': "JSON",
+    b"[{": "JSON",
+    b"[[": "JSON",
+}
+
+
+def read_frame(source: Source, reading: Reading) -> Frame:
+    name = label(str(source)) if isinstance(source, str | PathLike) else "the file"
+    try:
+        return _parse(_content(source), reading)
+    except (EvidenceError, MemoryError):
+        raise
+    except OSError as error:
+        raise EvidenceError("unreadable_file", f"Cannot read {name}: {error.strerror or error}.") from error
+    # Each library has its own exceptions for a damaged file, and some have no common base.
+    except Exception as error:
+        cause = label(str(error).partition("\n")[0] or type(error).__name__)
+        message = f"Cannot read {name}, which may be damaged or cut short: {cause}. Save it again as {_FORMATS}."
+        raise EvidenceError("unreadable_file", message) from error
+
+
+def _content(source: Source) -> Path | bytes:
+    """The path of an ordinary file, which libraries read fastest themselves, or the bytes of a stream."""
+    if source == "-":
+        return sys.stdin.buffer.read()
+    if isinstance(source, str | PathLike):
+        path = Path(source).expanduser()
+        return path if path.is_file() else path.read_bytes()
+    data = source.read()
+    return data.encode() if isinstance(data, str) else data
+
+
+def _parse(content: Path | bytes, reading: Reading) -> Frame:
+    with content.open("rb", buffering=0) if isinstance(content, Path) else io.BytesIO(content) as file:
+        magic = file.read(_MAGIC_BYTES)
+        file.seek(0)
+        if magic.startswith(b"\x1f\x8b"):
+            import gzip
+
+            return _parse(gzip.decompress(file.read()), reading)
+        if magic.startswith(b"\x93NUMPY"):
+            if isinstance(content, Path) and content.stat().st_size > _MAP_FROM_BYTES:
+                return to_frame(np.load(content, mmap_mode="r"))
+            return to_frame(np.load(file, allow_pickle=False))
+        if magic.startswith(b"PAR1"):
+            from .columnar import read_parquet
+
+            return read_parquet(content, reading)
+        if magic.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
+            from .columnar import read_arrow
+
+            return read_arrow(file.read(), reading)
+        if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            from .workbook import read_workbook
+
+            return read_workbook(file.read(), reading)
+        for start, kind in _UNSUPPORTED.items():
+            if magic.startswith(start):
+                raise EvidenceError("unreadable_file", f"The file is {kind}, which is not read. Save it as {_FORMATS}.")
+        from .delimited import read_text
+
+        return read_text(file.read(), reading)

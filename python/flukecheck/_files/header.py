@@ -1,0 +1,63 @@
+"""Column names from the rows above the data, which may also hold a title and remarks."""
+
+from collections.abc import Hashable
+from itertools import accumulate
+
+from .._errors import EvidenceError
+from .layout import Body, Row
+
+
+def column_names(above: list[Row], body: Body) -> list[Hashable] | None:
+    """A name for each column, "" where it has none, or None if there is no header."""
+    rows = list(above)
+    while rows and not any(rows[-1]):
+        rows.pop()
+    values = [position for position in body.numbers if position != body.counter]
+    index_names: Row = []
+    if len(rows) > 1 and len(rows[-1]) == body.width and not any(rows[-1][position] for position in values):
+        # Under a header of several levels, pandas gives the name of the index a row to itself.
+        index_names = rows.pop()
+    if not rows:
+        return None
+    bottom = _fitted(rows.pop(), body)
+    if bottom is None:
+        return None
+    levels = [bottom]
+    while rows and len(values) > 1 and len(rows[-1]) == len(bottom) and any(rows[-1][at] for at in values):
+        upper = rows.pop()
+        ambiguous = len({tuple(level[at] for level in levels) for at in values}) < len(values)
+        if not ambiguous and not all(upper[position] for position in values):
+            break
+        levels.insert(0, list(accumulate(upper, _own_or_left)))
+    names: list[Hashable] = list(bottom)
+    if len(levels) > 1:
+        # Above the row labels stand the names of the levels, not of a column.
+        unnamed = {*body.labels, body.counter}
+        names = [cells if cells[-1] and at not in unnamed else "" for at, cells in enumerate(zip(*levels, strict=True))]
+    for position, name in enumerate(index_names):
+        names[position] = name or names[position]
+    return names
+
+
+def _own_or_left(left: str, cell: str) -> str:
+    """A merged cell holds its text in the first column that it spans."""
+    return cell or left
+
+
+def _fitted(row: Row, body: Body) -> Row | None:
+    """The row with a cell for each column, or None if it is only a title."""
+    used = sorted([*body.labels, *body.numbers])
+    named = [position for position, cell in enumerate(row) if cell]
+    starts_with_labels = body.counter == 0 or 0 in body.labels
+    if len(row) == used[-1] and starts_with_labels and len(named) == len(row) and len(row) > 1:
+        # R leaves out the cell above the row names.
+        return ["", *row]
+    if len(named) == 1 and len(used) > 1 and named[0] <= used[0]:
+        return None
+    if not used[-1] < len(row) or named[-1] >= body.width:
+        raise EvidenceError(
+            "ragged_rows",
+            f"The header has {len(row):,} fields and the rows have {body.width:,}. Put quotes round names or numbers "
+            "that contain the separator, or state it with separator= (--separator).",
+        )
+    return (row + [""] * body.width)[: body.width]

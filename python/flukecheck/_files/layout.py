@@ -1,0 +1,120 @@
+"""Where a table's data begins, and what its columns hold."""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from .._errors import EvidenceError
+from .._names import listing
+from .._panel.dates import looks_like_date
+from .cells import decimals, is_missing, is_number, is_whole
+
+Row = list[str]
+
+# Enough columns to tell a header from data, however wide the table.
+_TELLING_COLUMNS = 12
+
+
+class Body(NamedTuple):
+    """The columns, as a few rows from deep in the table show them.
+
+    Attributes:
+        labels: The columns of dates or text.
+        numbers: The other columns, but for those that are blank.
+        dates: The first column of dates.
+        counter: The first column, if it counts up or down.
+        decimals: How many decimals a typical row's longest number has.
+    """
+
+    width: int
+    labels: list[int]
+    numbers: list[int]
+    dates: int | None
+    counter: int | None
+    decimals: float
+
+
+def describe(sample: list[Row]) -> Body:
+    width = max(map(len, sample))
+    columns = list(zip(*(row + [""] * (width - len(row)) for row in sample), strict=True))
+    used = [position for position, cells in enumerate(columns) if any(cells)]
+    labels = [at for at in used if not is_number(columns[at][0]) and _mostly(_is_label, columns[at])]
+    numbers = sorted({*used} - {*labels})
+    dates = next((position for position in labels if _mostly(looks_like_date, columns[position])), None)
+    counter = next((position for position in used[:1] if len(used) > 1 and _counts(columns[position])), None)
+    telling = [columns[position] for position in numbers[:_TELLING_COLUMNS] if position != counter]
+    longest = [max(map(decimals, cells)) for cells in zip(*telling, strict=True)]
+    return Body(width, labels, numbers, dates, counter, median([count for count in longest if count] or [0]))
+
+
+def _is_label(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
+def _mostly(test: Callable[[str], bool], cells: Iterable[str]) -> bool:
+    outcomes = [test(cell) for cell in cells if cell]
+    return 2 * sum(outcomes) > len(outcomes)
+
+
+def _counts(cells: tuple[str, ...]) -> bool:
+    if len(cells) < 3 or not all(cell.isdecimal() for cell in cells):
+        return False
+    steps = [int(after) - int(before) for before, after in pairwise(cells)]
+    return min(steps) > 0 or max(steps) < 0
+
+
+def starts_data(row: Row, above: list[Row], body: Body) -> bool:
+    """Whether `row` is the first of the data, given the rows `above` it."""
+    cells = _telling(row, body)
+    if 2 * len(row) <= body.width and not any(map(decimals, filter(is_number, cells))):
+        return False
+    key = body.counter if body.dates is None else body.dates
+    named = _all_named(above, body)
+    if key is None:
+        numeric = _mostly(lambda cell: not _is_label(cell), cells) or (named and _has_fractions(cells))
+        return numeric and not _is_numbered_header(cells, named, body)
+    stamp = row[key] if key < len(row) else ""
+    if looks_like_date(stamp) or (body.dates is None and stamp.isdecimal()):
+        return body.dates is not None or row != [str(position) for position in range(len(row))]
+    # A row of returns with a damaged date must be refused as such, and not pass for a line of the header.
+    plainly_returns = any(cell.startswith("-") and decimals(cell) >= 4 for cell in cells) and not any(map(any, above))
+    return _has_fractions(cells) and (plainly_returns or (named and not stamp[:1].isalpha()))
+
+
+def _telling(row: Row, body: Body) -> Row:
+    positions = [position for position in body.numbers[:_TELLING_COLUMNS] if position != body.counter]
+    return [row[position] for position in positions if position < len(row)]
+
+
+def _has_fractions(cells: Row) -> bool:
+    return any(is_number(cell) and decimals(cell) for cell in cells)
+
+
+def _all_named(above: list[Row], body: Body) -> bool:
+    """Whether the rows just above already give each column of numbers a name of its own."""
+    positions = [position for position in body.numbers if position != body.counter]
+    levels = [row for row in above if len(row) > max(positions, default=0) and all(row[at] for at in positions)]
+    return bool(levels) and len({tuple(row[at] for row in levels) for at in positions}) == len(positions)
+
+
+def _is_numbered_header(cells: Row, named: bool, body: Body) -> bool:
+    """Whether a row of numbers, with no date to mark it as data, names the candidates: 0, 1, 2 or 5, 10, 20."""
+    if not all(map(is_number, cells)) or any(cell.startswith("-") for cell in cells):
+        return False
+    whole, distinct = all(map(is_whole, cells)), len(set(cells))
+    if distinct == 1 and (named or len(cells) > 1):
+        return False
+    if not named and distinct > 1 and cells == [str(position) for position in range(len(cells))]:
+        return True
+    if not named and whole and body.decimals and distinct > 1:
+        return True
+    rising = whole and distinct > 2 and all(int(before) < int(after) for before, after in pairwise(cells))
+    rounder = body.decimals >= max(map(decimals, cells)) + (1 if whole else 3)
+    if (rounder and (not named or all(cell.strip("0.,") for cell in cells))) or (rising and not named):
+        raise EvidenceError(
+            "ambiguous_header",
+            f"The row {listing(cells)} could be the names of candidates or their first values. Say how many rows "
+            "stand above the data with header_rows= (--header-rows), or give the candidates names in words.",
+        )
+    return False

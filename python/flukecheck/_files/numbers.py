@@ -1,0 +1,64 @@
+"""Numbers as people write them: 2.5%, 0,025, (1,234.50), NA."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from .._errors import EvidenceError
+from .._names import label
+from .cells import CURRENCY, MISSING
+
+
+def _spelling(mark: str, grouping: str) -> str:
+    return (
+        rf"(?i)^[-+]?(([1-9]\d{{0,2}}([{grouping}'’ ]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+|inf(inity)?)(e[-+]?\d+)?$"
+    )
+
+
+_SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
+
+
+def parse_numbers(
+    columns: pl.DataFrame,
+    decimal: str | None,
+    comma_is_likely: bool,
+    fault: Callable[[str, str, int, int], EvidenceError],
+) -> pl.DataFrame:
+    """Columns of text as doubles, under one decimal mark. `fault(code, problem, column, row)` places an error."""
+    height = columns.height
+    written = pl.concat(columns.get_columns()).str.strip_chars(' \t"')
+
+    def refusal(code: str, wrong: pl.Series, problem: str) -> EvidenceError:
+        cells = wrong.arg_true()
+        cell = int(cells[int((cells % height).arg_min() or 0)])
+        return fault(code, f"'{label(written[cell])}' {problem}", *divmod(cell, height))
+
+    cells = written.str.normalize("NFKC").str.strip_chars()
+    cells = cells.set(cells.str.to_lowercase().is_in(list(MISSING)).fill_null(False), None)
+    per_cent = cells.str.contains("%", literal=True)
+    cells = cells.str.replace_all("[−–]", "-").str.replace_all(rf"\s*[%{CURRENCY}]\s*", "")
+    cells = cells.str.replace(r"^\((.*)\)$|^(.+)-$", "-${1}${2}")
+
+    misfits = {mark: ~cells.str.contains(spelling) for mark, spelling in _SPELLINGS.items()}
+    mark = decimal or min(misfits, key=lambda mark: misfits[mark].sum())
+    if misfits[mark].any():
+        raise refusal("not_numeric", misfits[mark], "is not a number. Correct it, or remove its column or row.")
+    if decimal is None and not misfits[","].any() and mark == ".":
+        doubtful = cells.str.contains("[.,]" if comma_is_likely else ",")
+        if doubtful.any():
+            problem = "has either a decimal mark or a thousands mark. State the decimal mark with decimal= (--decimal)."
+            raise refusal("ambiguous_numbers", doubtful, problem)
+    cells = cells.str.replace_all("[,'’ ]" if mark == "." else "[.'’ ]", "").str.replace(",", ".", literal=True)
+    if per_cent.any():
+        # Moving the decimal point in the text gives the nearest double, and dividing by 100 does not.
+        exponent = cells.str.extract(r"[eE](.*)").cast(pl.Int64).fill_null(0) - 2
+        cells = (cells.str.replace(r"[eE].*", "") + "e" + exponent.cast(pl.String)).zip_with(per_cent, cells)
+    numbers = cells.cast(pl.Float64)
+    if per_cent.any():
+        signed = pl.concat(
+            [pl.repeat(per_cent.slice(at, height).any(), height, eager=True) for at in range(0, len(cells), height)]
+        )
+        unsigned = signed & ~per_cent & (numbers != 0)
+        if unsigned.any():
+            raise refusal("ambiguous_numbers", unsigned, "lacks the % sign that others have. Write them all one way.")
+    return pl.DataFrame({name: numbers.slice(at * height, height) for at, name in enumerate(columns.columns)})

@@ -1,0 +1,33 @@
+"""The options that settle a file which could be read in more than one way."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+from .._panel.options import bad_option, flag
+
+
+class Reading(NamedTuple):
+    """None leaves the matter to the file. `read_panel` describes each."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    header_rows: int | None = None
+    date_column: Hashable | None = None
+    candidate_column: Hashable | list[Hashable] | None = None
+    value_column: Hashable | None = None
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value is not None}
+
+    def checked(self) -> "Reading":
+        separator = "\t" if self.separator in ("tab", r"\t") else self.separator
+        if separator is not None and not (isinstance(separator, str) and len(separator.encode()) == 1):
+            raise bad_option("separator", separator, "one ASCII character, or 'tab'")
+        if self.decimal not in (None, ".", ","):
+            raise bad_option("decimal", self.decimal, "'.' or ','")
+        if self.header_rows is not None and (type(self.header_rows) is not int or self.header_rows < 0):
+            raise bad_option("header_rows", self.header_rows, "a whole number from 0")
+        day_first = None if self.day_first is None else flag("day_first", self.day_first)
+        return self._replace(separator=separator, day_first=day_first)
