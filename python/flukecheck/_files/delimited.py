@@ -13,6 +13,7 @@ from .._names import label
 from .._panel.dates import names_time, times_from_numbers
 from .._panel.frame import Frame, Label, interpreted
 from .._panel.table import MAX_CELLS, Floats, are_whole, check_size
+from .._panel.times import Times
 from .cells import is_missing
 from .header import column_names
 from .layout import Body, Row, describe, starts_data
@@ -141,18 +142,19 @@ def _text(cells: pl.Series) -> pl.Series:
 def _frame(values: Floats, names: list[Hashable] | None, labels: list[Label]) -> Frame:
     """Set aside the columns of numbers that are not candidates: empty margins, row numbers and numeric dates."""
     kept: list[int] = []
+    dated = any(isinstance(cells, Times) for _, cells in labels)
     for position, name in enumerate(names or [""] * values.shape[1]):
         unnamed = isinstance(name, str) and _NO_NAME.fullmatch(name) is not None
-        if not unnamed and not names_time(name):
+        if not unnamed and (dated or not names_time(name)):
             kept.append(position)
             continue
         column = values[:, position]
         known = column[~np.isnan(column)]
         if unnamed and not known.size and (names or position == values.shape[1] - 1):
             continue
-        # With no header at all, only the order of its numbers marks a column as labels.
-        leads = not kept and position < values.shape[1] - 1
-        indexes = unnamed and leads and are_whole(known) and (names is not None or _is_ordered(known))
+        # Row labels stand first under a blank in the header. With only one of those signs, they must be in order.
+        signs = (not kept and position < values.shape[1] - 1) + (names is not None) + _is_ordered(known)
+        indexes = unnamed and are_whole(known) and signs >= 2
         times = times_from_numbers(column, named=not unnamed) if indexes or not unnamed else None
         if indexes or times:
             labels.append(Label(name if times else None, times or column))

@@ -1,25 +1,27 @@
 """Column names from the rows above the data, which may also hold a title and remarks."""
 
+import re
 from collections.abc import Hashable
 from itertools import accumulate
 
 from .._errors import EvidenceError
 from .layout import Body, Row
 
+_UNIT = re.compile(r"[-%]?|\(\D*\)|\[\D*\]")
+
 
 def column_names(above: list[Row], body: Body) -> list[Hashable] | None:
     """A name for each column, "" where it has none, or None if there is no header."""
-    rows = list(above)
-    while rows and not any(rows[-1]):
-        rows.pop()
+    rows = [row for row in above if any(row)]
     values = [position for position in body.numbers if position != body.counter]
     index_names: Row = []
-    if len(rows) > 1 and len(rows[-1]) == body.width and not any(rows[-1][position] for position in values):
-        # Under a header of several levels, pandas gives the name of the index a row to itself.
-        index_names = rows.pop()
-    if not rows:
-        return None
-    bottom = _fitted(rows.pop(), body)
+    if len(rows) > 1 and len(rows[-1]) == body.width:
+        if not any(rows[-1][position] for position in values):
+            # Under a header of several levels, pandas gives the name of the index a row to itself.
+            index_names = rows.pop()
+        elif all(_UNIT.fullmatch(rows[-1][position]) for position in values):
+            rows.pop()
+    bottom = _fitted(rows.pop(), body) if rows else None
     if bottom is None:
         return None
     levels = [bottom]

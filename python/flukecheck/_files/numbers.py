@@ -10,9 +10,8 @@ from .cells import CURRENCY, MISSING
 
 
 def _spelling(mark: str, grouping: str) -> str:
-    return (
-        rf"(?i)^[-+]?(([1-9]\d{{0,2}}([{grouping}'’ ]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+|inf(inity)?)(e[-+]?\d+)?$"
-    )
+    whole = rf"[1-9]\d{{0,2}}([{grouping}'’ ]\d{{3}})+|\d+"
+    return rf"(?i)^[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+|inf(inity)?)(e[-+]?\d+)?$"
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
@@ -42,7 +41,8 @@ def parse_numbers(
     misfits = {mark: ~cells.str.contains(spelling) for mark, spelling in _SPELLINGS.items()}
     mark = decimal or min(misfits, key=lambda mark: misfits[mark].sum())
     if misfits[mark].any():
-        raise refusal("not_numeric", misfits[mark], "is not a number. Correct it, or remove its column or row.")
+        problem = f"is not a number with '{mark}' as its decimal mark. Correct it, or remove its column or row."
+        raise refusal("not_numeric", misfits[mark], problem)
     if decimal is None and not misfits[","].any() and mark == ".":
         doubtful = cells.str.contains("[.,]" if comma_is_likely else ",")
         if doubtful.any():

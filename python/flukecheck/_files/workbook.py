@@ -3,7 +3,7 @@
 import csv
 import io
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, CellError
 
 from .._errors import EvidenceError
 from .._names import label, listing
@@ -31,9 +31,11 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
 
 def _rows(workbook: CalamineWorkbook, name: str) -> list[list[str]]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-    return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    return [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
 
 
 def _text(cell: object) -> str:
     """A float's text gives back the same bits. A whole one loses its ".0", since it may be a name."""
+    if isinstance(cell, CellError):
+        return cell.value
     return str(cell).removesuffix(".0") if isinstance(cell, float) else " ".join(str(cell).splitlines())

@@ -23,7 +23,9 @@ _DATE_SHAPE = re.compile(
     r"(?:,?[T ]+\d\d?:.*)?",
     re.IGNORECASE,
 )
-_TIME_NAME = re.compile(r"(?:.*[_ .])?(?:dates?|datum|fecha|day|month|year|time|datetime|timestamp|ts|dt|period)", re.I)
+_TIME_NAME = re.compile(
+    r"(?:[a-z]+[_ .])?(?:date|time|datetime|timestamp)|dates|datum|fecha|day|month|period|ts|dt", re.I
+)
 
 
 def looks_like_date(cell: object) -> bool:

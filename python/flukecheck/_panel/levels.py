@@ -54,7 +54,11 @@ def find_levels(values: Floats, survey: Survey, typical_size: float | None = Non
         # Interest can be negative too, but it stays small beside returns that carry risk.
         cash |= np.maximum(high, -low) < min(typical_size / 2, _MAX_INTEREST_PER_CENT)
     wanderer = wandering_column(values, survey, varying & persistent & ~cash, typical_size)
-    return None if wanderer is None else (wanderer, "cumulative returns")
+    if wanderer is None:
+        return None
+    return wanderer, "prices or equity" if values[0, wanderer] > high[wanderer] / 4 and low[
+        wanderer
+    ] > 0 else "cumulative returns"
 
 
 def refuse_counters(table: Table) -> None:
@@ -87,7 +91,7 @@ def _positive_level(series: Floats, mean: float, spread: float, persistent: bool
     """What a series that never loses looks like, if not like returns."""
     if series.min() == 0:
         return None
-    if persistent and (mean > _MAX_INTEREST_PER_CENT or (mean > _MAX_INTEREST and mean > 3 * spread)):
+    if persistent and (mean > _MAX_INTEREST_PER_CENT or (mean > _MAX_INTEREST and mean > 8 * spread)):
         return "prices or equity"
     if any(abs(mean / base - 1) < 0.02 + spread / base / 2 and spread < base / 2 for base in (1, 100)):
         return "1 + r"

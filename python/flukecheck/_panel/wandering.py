@@ -1,8 +1,8 @@
 """Telling a running total from returns that are merely smooth.
 
-A total is a random walk from zero. Smoothed and overlapping returns are persistent too, so no cut on
+A total is a random walk. Smoothed and overlapping returns are persistent too, so no cut on
 autocorrelation separates them in a short sample. Their likelihoods do better: smoothed returns are
-pulled back to zero, and an overlapping return takes back each step a fixed number of periods later.
+pulled back to their mean, and an overlapping return takes back each step a fixed number of periods later.
 """
 
 import numpy as np
@@ -13,44 +13,86 @@ from .table import Floats
 
 _SMOOTHING = (0.5, 0.65, 0.8)
 _OVERLAPS = range(2, 23)
-_MIN_MOVES = 8
-# Enough columns to judge a sweep by, and few enough to copy.
-_MAX_EXAMINED = 200
+_MIN_MOVES = 5
+_MAX_EXAMINED = 50
+
+# Log likelihood ratios, set by simulation. docs/inputs.md gives the rates that they lead to.
+# The average may be negative because one of the many models of returns fits any column well by chance.
+_PROOF = 4.0
+_PROOF_ON_AVERAGE = -1.3
+_COST_OF_A_LEVEL = 3.0
 
 
 def wandering_column(
     values: Floats, survey: Survey, smooth: NDArray[np.bool_], typical_size: float | None
 ) -> int | None:
     """A column among the `smooth` ones that is a running total, if there is one."""
-    columns = np.flatnonzero(smooth)
-    if not columns.size:
+    columns, periods, persistence = np.flatnonzero(smooth), len(values), survey.autocorrelation
+    size = np.hypot(survey.mean, survey.standard_deviation)
+    # The mean square in squared steps: a fixed number for returns, and half the number of periods for a total.
+    reach = (size[columns] / survey.standard_deviation[columns]) ** 2 / (2 * (1 - persistence[columns]))
+    order = np.argsort(-reach, kind="stable")[:_MAX_EXAMINED]
+    far = columns[order[reach[order] > max(1.5, periods / 60)]]
+    far = far[np.count_nonzero(np.diff(values[:, far], axis=0), axis=0) >= _MIN_MOVES]
+    if not far.size:
         return None
-    reach = (1 + (survey.mean[columns] / survey.standard_deviation[columns]) ** 2) / (
-        2 * (1 - survey.autocorrelation[columns])
-    )
-    if reach.max() < max(2, len(values) / 60):
-        return None
-    columns = columns[np.argsort(-reach, kind="stable")[:_MAX_EXAMINED]]
-    columns = columns[np.count_nonzero(np.diff(values[:, columns], axis=0), axis=0) >= _MIN_MOVES]
-    if not columns.size:
-        return None
-    evidence = _evidence(values[:, columns]).min(axis=0)
-    return int(columns[evidence.argmax()]) if evidence.max() > 8 else None
+    needed = np.full(len(far), _PROOF + np.log(len(columns)))
+    evaluated = survey.evaluated
+    peers = persistence[evaluated & ~smooth]
+    if typical_size is not None and len(peers) >= len(columns) and np.median(peers) < 0.2:
+        # Beside returns that are not smooth at all, a column that strays beyond them is suspect already.
+        needed[size[far] > 1.5 * typical_size] = min(0.0, (periods - 120) / 25) + np.log(len(columns))
+    surplus = _evidence(values[:, far]) - needed
+    if surplus.max() > 0:
+        return int(far[surplus.argmax()])
+    if 2 * len(columns) > evaluated.sum():
+        # A whole sweep of totals shows in the average, where no one column is proof.
+        sample = columns[:: len(columns) // _MAX_EXAMINED + 1]
+        if _evidence(values[:, sample]).mean() > _PROOF_ON_AVERAGE * (1 - 1 / len(sample)):
+            return int(far[0])
+    return None
 
 
 def _evidence(series: Floats) -> Floats:
-    """Log likelihood of a walk from zero, less that of each model of returns: a row a model, a column a series."""
+    """For each column, the log likelihood of a random walk less that of the model of returns that fits best."""
     series = series / np.abs(series).max(axis=0)
-    periods, first, steps = len(series), series[0] ** 2, np.diff(series, axis=0)
+    periods, steps = len(series), np.diff(series, axis=0)
     moved = (steps**2).sum(axis=0)
-    walk = periods * np.log(first + moved)
-    deviances = []
-    for pull in _SMOOTHING:
-        shocks = ((series[1:] - pull * series[:-1]) ** 2).sum(axis=0)
-        deviances.append(periods * np.log((1 - pull**2) * first + shocks) - np.log(1 - pull**2))
-    for overlap in _OVERLAPS:
-        shocks = (steps[:overlap] ** 2).sum(axis=0) + ((steps[overlap:] + steps[:-overlap] / 2) ** 2).sum(axis=0) / 0.75
-        determinant = len(steps[overlap:]) * np.log(0.75) + np.log(overlap / 2)
-        deviances.append(periods * np.log(first * 2 / overlap + shocks) + determinant)
-    evidence: Floats = (np.array(deviances) - walk) / 2
+    from_zero = _fit(periods, series[0] ** 2 + moved, 0.0)
+    from_anywhere = _fit(periods, moved, np.log1p(periods * series[0] ** 2 / moved)) - _COST_OF_A_LEVEL
+    centred = series - series.mean(axis=0)
+    returns = [
+        *(_smoothed_fit(series, pull) for pull in _SMOOTHING),
+        *(_smoothed_fit(centred, pull) - _COST_OF_A_LEVEL for pull in _SMOOTHING),
+        *(_overlapping_fit(series[0], steps, overlap) for overlap in _OVERLAPS),
+    ]
+    evidence: Floats = np.maximum(from_zero, from_anywhere) - np.max(returns, axis=0)
     return evidence
+
+
+def _fit(periods: int, squared_shocks: Floats, log_determinant: float | Floats) -> Floats:
+    """A normal log likelihood at the best scale, less a constant."""
+    return -(periods * np.log(np.maximum(squared_shocks, 1e-300)) + log_determinant) / 2
+
+
+def _smoothed_fit(series: Floats, pull: float) -> Floats:
+    """A stationary AR(1) about zero."""
+    shocks = (1 - pull**2) * series[0] ** 2 + ((series[1:] - pull * series[:-1]) ** 2).sum(axis=0)
+    return _fit(len(series), shocks, -np.log(1 - pull**2))
+
+
+def _overlapping_fit(first: Floats, steps: Floats, overlap: int) -> Floats:
+    """A moving sum of `overlap` shocks.
+
+    Each step is a shock less the one `overlap` periods before, so adding up every `overlap`-th step gives
+    a chain of shocks but for its first. Those first shocks add up to the first value.
+    """
+    shocks, unexplained, spread, log_determinant = np.zeros_like(first), first, 0.0, 0.0
+    for offset in range(overlap):
+        chain = steps[offset::overlap].cumsum(axis=0)
+        length, total = len(chain) + 1, chain.sum(axis=0)
+        shocks += (chain**2).sum(axis=0) - total**2 / length
+        unexplained = unexplained + total / length
+        spread += 1 / length
+        log_determinant += np.log(length)
+    return _fit(len(steps) + 1, shocks + unexplained**2 / spread, log_determinant + np.log(spread))
