@@ -53,5 +53,6 @@ def refusal(code: str, message: str, column: int | None, candidates: Sequence[Ha
     """The error for a refusal by the core, which knows columns but not their names."""
     if column is None or candidates is None:
         return EvidenceError(code, message)
-    return EvidenceError(code, message.replace("{candidate}", f"candidate {label(candidates[column])}").replace(
-        "candidate", "Candidate", message.startswith("{candidate}")), candidates[column])
+    noun = "Candidate" if message.startswith("{candidate}") else "candidate"
+    name = candidates[column]
+    return EvidenceError(code, message.replace("{candidate}", f"{noun} {label(name)}"), name)

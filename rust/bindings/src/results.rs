@@ -60,7 +60,7 @@ pub fn overfitting(py: Python<'_>, it: Overfitting) -> Fields<'_> {
 }
 
 pub fn familywise(py: Python<'_>, it: Familywise) -> Fields<'_> {
-    fields!(py, it; t_statistic, p_value, significant, sharpe_lower_bound, luck_quantiles;
+    fields!(py, it; t_statistic, allowance, p_value, significant, sharpe_lower_bound, luck_quantiles;
         critical_t, block_length, resamples, seed, confidence)
 }
 

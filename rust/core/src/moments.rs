@@ -20,7 +20,8 @@ pub struct Moments {
     pub maximum: f64,
     /// The largest magnitude before or after the baseline is subtracted, which sets the size of rounding errors.
     pub size: f64,
-    /// Periods in which both the raw and the excess return are non-zero.
+    /// The periods in which the raw return is non-zero or, if fewer, those in which the excess return is. They need not
+    /// be the same periods: a long-or-flat rule differs from its index only while it is flat.
     pub active_periods: u32,
     pub losing_periods: u32,
     pub mean: f64,
@@ -82,16 +83,17 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
     let zero = f64x8::splat(simd, 0.0);
     let (mut raw, mut excess) = (Extent::empty(simd), Extent::empty(simd));
     // A true mask is −1, so subtracting it counts.
-    let (mut active, mut losing) = (i64x8::splat(simd, 0), i64x8::splat(simd, 0));
+    let [mut trading, mut differing, mut gaining, mut losing] = [i64x8::splat(simd, 0); 4];
     if let Some(baseline) = baseline {
         for (row, &level) in tile.iter_mut().zip(baseline) {
             let value = row.load(simd);
             raw.include(value);
-            active -= (value.simd_ne(zero) & (value - level).abs().simd_gt(value.abs() * ROUNDING)).to_vector();
+            trading -= value.simd_ne(zero).to_vector();
+            differing -= (value - level).abs().simd_gt(value.abs() * ROUNDING).to_vector();
             row.store(value - level);
         }
     }
-    let (mut sum, mut fingerprint, mut gaining) = (zero, zero, i64x8::splat(simd, 0));
+    let (mut sum, mut fingerprint) = (zero, zero);
     for row in tile.iter() {
         let value = row.load(simd);
         excess.include(value);
@@ -101,7 +103,7 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
         gaining -= value.simd_gt(zero).to_vector();
     }
     if baseline.is_none() {
-        (raw, active) = (excess, losing + gaining);
+        (raw, trading, differing) = (excess, losing + gaining, losing + gaining);
     }
 
     // Centred, and scaled to a range of 1, so that neither a large mean nor the units cost accuracy.
@@ -140,7 +142,7 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
             minimum: excess.low[lane],
             maximum: excess.high[lane],
             size,
-            active_periods: active[lane] as u32,
+            active_periods: trading[lane].min(differing[lane]) as u32,
             losing_periods: losing[lane] as u32,
             mean,
             standard_deviation,

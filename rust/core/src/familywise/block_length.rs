@@ -15,6 +15,7 @@ pub fn choose(evidence: &Evidence, columns: &[usize], requested: Option<usize>) 
         );
         return Ok(length);
     }
+    super::allowance::need_independent_periods(evidence, columns)?;
     let autocorrelations = columns.iter().flat_map(|&column| evidence.moments[column].autocorrelations);
     let largest = autocorrelations.map(f64::abs).fold(0.0, f64::max).min(0.95);
     let measured = 2.29 * libm::cbrt(andrews_alpha(largest) * periods as f64);

@@ -1,31 +1,28 @@
 //! The family-wise test: each candidate's t-statistic against the best that luck gives this sweep, by a studentised
 //! block bootstrap and Romano and Wolf's (2005) step-down.
 
+mod allowance;
 mod block_length;
 mod draws;
 mod resample;
-
-use fearless_simd::dispatch;
+mod tally;
 
 use crate::error::{Result, ensure};
 use crate::evidence::Evidence;
-use crate::matrix::LANES;
 use crate::parallel::Runner;
 use crate::standard_error::Observed;
+use tally::Tally;
 
 pub const MIN_PERIODS: usize = 36;
 pub const MAX_RESAMPLES: usize = 1_000_000;
 /// How many evenly spaced quantiles of the best t-statistic under luck a result keeps.
 const QUANTILES: usize = 199;
-/// Resamples are taken in batches whose statistics, and whose draws, each fit in this.
-const BATCH_BYTES: usize = 32 << 20;
-/// With fewer resamples in a batch, reading the returns again for each would cost more than the bootstrap.
-const MIN_BATCH: usize = 256;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Bootstrap {
     pub resamples: usize,
     pub seed: u64,
+    /// A length that is given is taken to hold all the dependence, so no allowance is made beyond it.
     pub block_length: Option<usize>,
 }
 
@@ -47,6 +44,8 @@ impl Bootstrap {
 #[derive(Debug, Clone)]
 pub struct Familywise {
     pub t_statistic: Vec<f64>,
+    /// What the t-statistic is divided by before it is tested, for dependence beyond the blocks.
+    pub allowance: Vec<f64>,
     pub p_value: Vec<f64>,
     pub significant: Vec<bool>,
     /// Per period. All the bounds hold together at the confidence, so the winner's does too.
@@ -98,23 +97,24 @@ pub(crate) fn test(
     let critical_t = tally.maxima.get(resamples - allowed).map_or(f64::INFINITY, |&t| f64::from(t));
 
     let untested = vec![f64::NAN; evidence.candidates()];
-    let (mut t_statistic, mut p_value, mut sharpe_lower_bound) = (untested.clone(), untested.clone(), untested);
+    let [mut t_statistic, mut allowance, mut p_value, mut sharpe_lower_bound] = [(); 4].map(|()| untested.clone());
     let mut stronger_p = 0.0f64;
     for (&place, &[family, own]) in tally.weakest_first.iter().zip(&tally.reached).rev() {
         let (column, studentised) = (columns[place], tally.studentised[place]);
         stronger_p = stronger_p.max(chance(family));
-        t_statistic[column] = studentised.t;
+        (t_statistic[column], allowance[column]) = (studentised.t, studentised.allowance);
         p_value[column] = (stronger_p + unseen_trials as f64 * chance(own)).min(1.0);
         // The bootstrap bounds the mean; the variance factor adds what the standard deviation's own error can cost.
         let moments = &evidence.moments[column];
         let observed =
             Observed { sharpe: moments.sharpe, skewness: moments.skewness, raw_kurtosis: moments.raw_kurtosis };
-        let error = studentised.error * observed.variance_factor().max(1.0).sqrt();
+        let error = studentised.allowance * studentised.error * observed.variance_factor().max(1.0).sqrt();
         sharpe_lower_bound[column] =
             if error.is_finite() { moments.sharpe - critical_t * error } else { f64::NEG_INFINITY };
     }
     Ok(Familywise {
         t_statistic,
+        allowance,
         significant: p_value.iter().map(|&p| p <= level).collect(),
         p_value,
         sharpe_lower_bound,
@@ -127,113 +127,4 @@ pub(crate) fn test(
         seed,
         confidence,
     })
-}
-
-#[derive(Clone, Copy)]
-struct Studentised {
-    t: f64,
-    /// The block standard error of the mean, in standard deviations. Infinite where the blocks do not vary.
-    error: f64,
-}
-
-/// What the resamples showed. Places count the tested columns.
-#[derive(Default)]
-struct Tally {
-    studentised: Vec<Studentised>,
-    weakest_first: Vec<usize>,
-    /// In that order: the resamples in which this or a weaker candidate reached its t, and those in which it did itself.
-    reached: Vec<[u32; 2]>,
-    maxima: Vec<f32>,
-}
-
-impl Tally {
-    fn run(
-        evidence: &Evidence,
-        columns: &[usize],
-        bootstrap: Bootstrap,
-        block_length: usize,
-        runner: &Runner,
-    ) -> Result<Self> {
-        let periods = evidence.periods();
-        let draws = periods / block_length;
-        let fitting = |cells_each: usize| BATCH_BYTES / size_of::<f32>() / cells_each;
-        let batches =
-            bootstrap.resamples.div_ceil(fitting(columns.len().max(64)).max(MIN_BATCH).min(fitting(draws)).max(1));
-        let mut tally = Self { reached: vec![[0; 2]; columns.len()], ..Self::default() };
-        for batch in 0..batches {
-            runner.announce("Bootstrapping", batch, batches);
-            let resamples = batch * bootstrap.resamples / batches..(batch + 1) * bootstrap.resamples / batches;
-            let starts = draws::starts(bootstrap.seed, resamples.clone(), draws, periods);
-            let tiles = evidence.matrix.map_tiles(columns, 3 * periods + starts.len(), runner, |columns, tile| {
-                evidence.standardise(runner.level, columns, tile, (periods - 1) as f64);
-                let squares = dispatch!(runner.level, simd => resample::sum_blocks(simd, tile, block_length));
-                let statistics =
-                    dispatch!(runner.level, simd => resample::statistics(simd, tile, &starts, draws, block_length, runner))?;
-                Ok((squares, statistics))
-            })?;
-            if batch == 0 {
-                tally.rank(evidence, columns, tiles.iter().flat_map(|(squares, _)| *squares), block_length);
-            }
-            runner.announce("Bootstrapping", batch + 1, batches + 1);
-            let of_place = |place: usize| &tiles[place / LANES].1[place % LANES * resamples.len()..][..resamples.len()];
-            tally.count(resamples.len(), of_place, runner)?;
-        }
-        Ok(tally)
-    }
-
-    fn rank(
-        &mut self,
-        evidence: &Evidence,
-        columns: &[usize],
-        block_squares: impl Iterator<Item = f64>,
-        block_length: usize,
-    ) {
-        let periods = evidence.periods() as f64;
-        let studentise = |(&column, squares): (&usize, f64)| {
-            let variance = squares / block_length as f64;
-            let error =
-                if variance > resample::NO_VARIANCE * periods { variance.sqrt() / periods } else { f64::INFINITY };
-            Studentised { t: evidence.moments[column].sharpe / error, error }
-        };
-        self.studentised = columns.iter().zip(block_squares).map(studentise).collect();
-        self.weakest_first = (0..columns.len()).collect();
-        self.weakest_first.sort_by(|&a, &b| self.studentised[a].t.total_cmp(&self.studentised[b].t));
-    }
-
-    /// Walks up from the weakest candidate with each resample's running maximum.
-    fn count<'a>(
-        &mut self,
-        resamples: usize,
-        of_place: impl Fn(usize) -> &'a [f32] + Sync,
-        runner: &Runner,
-    ) -> Result<()> {
-        const RESAMPLES_PER_TASK: usize = 1024;
-        let nanoseconds = resamples * self.reached.len() / 8;
-        let parts = runner.map((0..resamples).step_by(RESAMPLES_PER_TASK), nanoseconds, |(), first| {
-            let mut maxima = vec![f32::NEG_INFINITY; RESAMPLES_PER_TASK.min(resamples - first)];
-            let reached = self.weakest_first.iter().map(|&place| {
-                let (statistics, observed) = (&of_place(place)[first..], self.studentised[place].t as f32);
-                dispatch!(runner.level, _ => raise_and_count(&mut maxima, statistics, observed))
-            });
-            Ok((reached.collect::<Vec<_>>(), maxima))
-        })?;
-        for (reached, maxima) in parts {
-            self.maxima.extend(maxima);
-            for (total, part) in self.reached.iter_mut().zip(reached) {
-                *total = [total[0] + part[0], total[1] + part[1]];
-            }
-        }
-        Ok(())
-    }
-}
-
-#[inline(always)]
-fn raise_and_count(maxima: &mut [f32], statistics: &[f32], observed: f32) -> [u32; 2] {
-    let (mut family, mut own) = (0, 0);
-    for (maximum, &statistic) in maxima.iter_mut().zip(statistics) {
-        *maximum = if statistic > *maximum { statistic } else { *maximum };
-        family += u32::from(*maximum >= observed);
-        own += u32::from(statistic >= observed);
-    }
-    [family, own]
 }

@@ -1,0 +1,1 @@
+"""Audit: the digest of the evidence, the record of a verdict, and its verification."""

@@ -1,0 +1,62 @@
+"""The command line. Exit status: 0 pass, 1 fail, 2 cannot evaluate; nothing that goes wrong exits as 0 or 1."""
+
+import io
+import os
+import sys
+from contextlib import nullcontext
+from typing import NoReturn
+
+from .._errors import EvidenceError
+from .._names import printable
+from .._progress import progress
+
+CANNOT_EVALUATE = 2
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main() -> NoReturn:
+    # A name that the terminal's encoding lacks is spelt out, so that it cannot lose the verdict.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = _complain("Interrupted.", _INTERRUPTED)
+    except EvidenceError as error:
+        status = _complain(f"{error} [{error.code}]")
+    except OSError as error:
+        # What is still buffered would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        place = f"{error.filename}: " if error.filename else ""
+        status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _complain(f"{place}{error.strerror or error}.")
+    except ImportError as error:
+        status = _complain(str(error))
+    except BaseException as error:
+        status = _complain(f"Internal error, and no verdict. {type(error).__name__}: {error}")
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    """Parses and runs without click's own `main`, which exits as 1 on Ctrl-C or a closed pipe."""
+    import click
+
+    from .commands import commands
+
+    try:
+        with (
+            progress() if sys.stderr.isatty() else nullcontext(),
+            commands.make_context("flukecheck", arguments) as context,
+        ):
+            return int(commands.invoke(context) or 0)
+    except click.exceptions.Exit as finished:
+        return finished.exit_code
+    except click.ClickException as error:
+        error.show()
+        return CANNOT_EVALUATE
+
+
+def _complain(message: str, status: int = CANNOT_EVALUATE) -> int:
+    print(f"flukecheck: {printable(message)}", file=sys.stderr)
+    return status

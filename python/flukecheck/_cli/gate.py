@@ -1,0 +1,150 @@
+"""`flukecheck gate`, on one sweep or many."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._errors import EvidenceError
+from .._files import read_panel
+from .._gate import gate
+from .._names import label
+from .._policy import Policy
+from .._results.verdict import GateResult
+from . import CANNOT_EVALUATE
+from .options import input_options, output_options
+from .output import check_outputs, show, write_table
+
+_EXAMPLES = """\b
+Examples:
+  flukecheck gate sweep.csv
+  flukecheck gate sweep.csv --benchmark index.csv --record verdict.json --report verdict.html
+  flukecheck gate equity.xlsx --equity --risk-free 0.0001 --candidate ma_5_50 --unseen-trials 40
+  flukecheck gate tonight/ --policy gate.toml --record records/ --table summary.csv
+"""
+_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", ".arrow", ".feather", ".ipc", ".xlsx", ".xls", ".npy")
+_OUT = click.Path(path_type=Path)
+
+
+@click.command("gate", epilog=_EXAMPLES, short_help="Is the best backtest of a sweep more than luck?")
+@click.argument("sweeps", nargs=-1, required=True, metavar="SWEEP...")
+@click.option("--policy", "policy_path", metavar="FILE", help="The criteria and settings, in TOML.")
+@click.option("--candidate", metavar="NAME", help="Judge this candidate, not whether any clears the gate.")
+@click.option("--unseen-trials", default=0, metavar="N", help="Trials that were run and are not in the file.")
+@click.option("--record", type=_OUT, metavar="OUT", help="Write the audit record; for many sweeps, to this folder.")
+@click.option("--report", type=_OUT, metavar="OUT", help="Write an HTML report on a single sweep.")
+@output_options
+@input_options
+def gate_command(
+    sweeps: tuple[str, ...],
+    policy_path: str | None,
+    candidate: str | None,
+    unseen_trials: int,
+    record: Path | None,
+    report: Path | None,
+    as_json: bool,
+    table: Path | None,
+    threads: int | None,
+    reading: dict[str, Any],
+) -> int:
+    """Is the best backtest of a sweep more than luck?
+
+    SWEEP has a row for each period and a column of returns for every candidate that was tried; - is standard input.
+    Several files, or a folder, are each judged alone.
+
+    Exit status: 0 pass, 1 fail, 2 cannot evaluate. For many sweeps, the worst of them.
+    """
+    policy = Policy() if policy_path is None else Policy.from_toml(policy_path)
+    other_inputs = [policy_path, reading.get("risk_free"), reading.get("benchmark")]
+    if len(sweeps) > 1 or Path(sweeps[0]).is_dir():
+        if report is not None:
+            raise click.UsageError("--report takes one sweep at a time.")
+        paths = _files_in(sweeps, other_inputs)
+        check_outputs([table, record], [*paths, *other_inputs])
+        options = {"candidate": candidate, "unseen_trials": unseen_trials, **reading}
+        return _gate_many(paths, policy, options, threads, record, table, as_json)
+
+    check_outputs([record, report, table], [*sweeps, *other_inputs])
+    panel = read_panel(sweeps[0], **reading)
+    result = gate(panel, policy, candidate=candidate, unseen_trials=unseen_trials, threads=threads)
+    # Files first: a verdict on the screen then means that they are there.
+    if report is not None:
+        result.to_html(report)
+    if record is not None:
+        result.to_json(record)
+    if table is not None:
+        write_table(result, table)
+    if as_json:
+        click.echo(result.to_json(), nl=False)
+    else:
+        show(result)
+    return 0 if result.passed else 1
+
+
+def _files_in(arguments: tuple[str, ...], other_inputs: list[Any]) -> list[str]:
+    """Each file that is named, and the sweeps in each folder, less hidden files, Excel's locks and the other inputs."""
+    others = {Path(path).resolve() for path in other_inputs if isinstance(path, str | Path)}
+    paths = []
+    for argument in arguments:
+        if not Path(argument).is_dir():
+            paths.append(argument)
+            continue
+        visible = (path for path in sorted(Path(argument).iterdir()) if not path.name.startswith((".", "~$")))
+        found = [str(path) for path in visible if path.suffix.lower() in _SUFFIXES and path.resolve() not in others]
+        if not found:
+            raise click.UsageError(f"The folder {label(argument)} holds no file ending in {', '.join(_SUFFIXES)}.")
+        paths += found
+    return list(dict.fromkeys(paths))
+
+
+def _record_paths(paths: list[str], folder: Path) -> dict[str, Path]:
+    records = {path: folder / f"{Path(path).name}.json" for path in paths}
+    if len({record.name.casefold() for record in records.values()}) < len(records):
+        raise click.UsageError("Two sweeps have the same file name, so their records would too. Gate them separately.")
+    folder.mkdir(exist_ok=True)
+    return records
+
+
+def _gate_many(
+    paths: list[str],
+    policy: Policy,
+    options: dict[str, Any],
+    threads: int | None,
+    record_folder: Path | None,
+    table: Path | None,
+    as_json: bool,
+) -> int:
+    from .._many import Sweep, as_gated
+    from .._results.batch import BatchResult, NotEvaluated
+
+    records = {} if record_folder is None else _record_paths(paths, record_folder)
+    outcomes = {}
+    with closing(as_gated({path: Sweep(path, **options) for path in paths}, policy, None, threads)) as finished:
+        for path, outcome in finished:
+            if (record := records.get(str(path))) is not None and isinstance(outcome, GateResult):
+                try:
+                    outcome.to_json(record)
+                except OSError as error:
+                    outcome = NotEvaluated(EvidenceError("unwritable_record", f"Cannot write its record: {error}"))
+            outcomes[path] = outcome
+    batch = BatchResult({path: outcomes[path] for path in paths})
+    if table is not None:
+        write_table(batch, table)
+    if as_json:
+        for number, (path, outcome) in enumerate(batch.items()):
+            if isinstance(outcome, GateResult):
+                entry = outcome.to_json().rstrip()
+            else:
+                entry = json.dumps(
+                    {"passed": False, "error": {"code": outcome.error.code, "message": str(outcome.error)}}
+                )
+            click.echo(f"{',' if number else '{'}\n{json.dumps(path)}: {entry}", nl=False)
+        click.echo("\n}")
+    else:
+        show(batch.summary())
+    if errors := sum(outcome.error is not None for outcome in batch.values()):
+        click.echo(f"flukecheck: {errors:,} of {len(batch):,} sweeps could not be evaluated.", err=True)
+        return CANNOT_EVALUATE
+    return 0 if all(batch.values()) else 1

@@ -1,0 +1,96 @@
+"""The options that the commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .output import TABLE_SUFFIXES
+
+Command = Callable[..., Any]
+
+
+def _number_or_path(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _date_or_row(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+def _separator(text: str) -> str:
+    return "\t" if text in ("tab", "\\t") else text
+
+
+def _table_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in TABLE_SUFFIXES:
+        raise click.BadParameter(f"The name must end in {' or '.join(TABLE_SUFFIXES)}.")
+    return Path(text)
+
+
+# By the name of `read_panel`'s option: the flag, and click's settings for it.
+_INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "equity": ("--equity", {"is_flag": True, "help": "The file holds equity curves or prices, not returns."}),
+    "risk_free": (
+        "--risk-free",
+        {"type": _number_or_path, "metavar": "FILE|NUMBER", "help": "The risk-free return per period."},
+    ),
+    "benchmark": ("--benchmark", {"metavar": "FILE", "help": "Returns to measure against, instead."}),
+    "start": ("--start", {"type": _date_or_row, "metavar": "DATE|ROW", "help": "The first period to keep."}),
+    "end": ("--end", {"type": _date_or_row, "metavar": "DATE|ROW", "help": "The last period to keep."}),
+    "periods_per_year": (
+        "--periods-per-year",
+        {"type": float, "help": "For annual figures, in place of what the dates imply."},
+    ),
+    "strict": ("--strict", {"is_flag": True, "help": "Refuse data that needs an adjustment."}),
+    "check_levels": (
+        "--check-levels/--no-check-levels",
+        {"help": "Refuse (the default), or accept, columns that look like prices."},
+    ),
+    "day_first": ("--day-first/--no-day-first", {"help": "Whether 01/02/2024 is the first of February."}),
+    "sheet": ("--sheet", {"metavar": "NAME", "help": "The sheet of a workbook."}),
+    "separator": ("--separator", {"type": _separator, "metavar": "CHAR|tab", "help": "The character between fields."}),
+    "decimal": ("--decimal", {"metavar": ".|,", "help": "The decimal mark."}),
+    "header_rows": ("--header-rows", {"type": int, "help": "The rows, not blank, above the data."}),
+    "date_column": ("--date-column", {"metavar": "NAME", "help": "In a long table, the column of dates."}),
+    "candidate_column": (
+        "--candidate-column",
+        {
+            "multiple": True,
+            "metavar": "NAME",
+            "help": "In a long table, a column that names the candidate. Repeatable.",
+        },
+    ),
+    "value_column": ("--value-column", {"metavar": "NAME", "help": "In a long table, the column of returns."}),
+}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+threads_option = click.option("--threads", type=int, help="By default, all cores. It never changes a result.")
+_table_option = click.option(
+    "--table", type=_table_path, metavar="OUT", help="Write the result's table, as .csv or .parquet."
+)
+
+
+def output_options(command: Command) -> Command:
+    return json_option(_table_option(threads_option(command)))
+
+
+def input_options(command: Command) -> Command:
+    """Adds the options of `read_panel`, and hands the command those that were given, as `reading`."""
+
+    @wraps(command)
+    def gather(**values: Any) -> Any:
+        given = {name: value for name in _INPUT_OPTIONS if (value := values.pop(name)) not in (None, ())}
+        return command(
+            **values, reading={name: list(it) if isinstance(it, tuple) else it for name, it in given.items()}
+        )
+
+    gathering: Command = gather
+    for name, (flag, settings) in reversed(_INPUT_OPTIONS.items()):
+        gathering = click.option(flag, name, default=None, **settings)(gathering)
+    return gathering

@@ -1,0 +1,83 @@
+"""The gate's limits and settings."""
+
+import os
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self
+
+from . import _core
+from ._arguments import optional_real, optional_whole, real, text, whole
+from ._errors import EvidenceError
+from ._names import label
+
+ErrorModel = Literal["iid", "robust"]
+
+_MAY_BE_OFF = ("min_dsr", "max_familywise_p", "min_active_periods", "max_pbo", "block_length")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    """What a candidate must meet to clear the gate. A criterion is off when it is `None`.
+
+    Attributes:
+        min_dsr: The least deflated Sharpe ratio, at the clustered trial count.
+        max_familywise_p: The largest family-wise p-value. This is the criterion that holds the error rate.
+        min_active_periods: The fewest periods with a non-zero return, and the fewest with a non-zero excess return.
+        max_pbo: The largest probability of backtest overfitting, on the Sharpe ratio, for the whole sweep.
+        error_model: "iid", or "robust" for the larger of that standard error and the HAC one.
+        distance_threshold: Candidates cluster while every pair is within this 1 − correlation.
+        blocks: The even number of blocks that PBO cuts the periods into.
+        resamples: The bootstrap's resamples. The gate raises this to 200 for each unseen trial.
+        seed: The bootstrap's seed.
+        block_length: The bootstrap's block length in periods, or `None` to choose it from the returns and allow
+            for dependence beyond it. The measured error rate is for `None`.
+    """
+
+    min_dsr: float | None = 0.95
+    max_familywise_p: float | None = 0.05
+    min_active_periods: int | None = 30
+    max_pbo: float | None = None
+    error_model: ErrorModel = "iid"
+    distance_threshold: float = 0.5
+    blocks: int = 16
+    resamples: int = 1999
+    seed: int = 0
+    block_length: int | None = None
+
+    def __post_init__(self) -> None:
+        # One type for each value, so that equal policies give equal records.
+        vars(self).update(
+            min_dsr=optional_real("min_dsr", self.min_dsr),
+            max_familywise_p=optional_real("max_familywise_p", self.max_familywise_p),
+            min_active_periods=optional_whole("min_active_periods", self.min_active_periods),
+            max_pbo=optional_real("max_pbo", self.max_pbo),
+            error_model=text("error_model", self.error_model),
+            distance_threshold=real("distance_threshold", self.distance_threshold),
+            blocks=whole("blocks", self.blocks),
+            resamples=whole("resamples", self.resamples),
+            seed=whole("seed", self.seed, bits=64),
+            block_length=optional_whole("block_length", self.block_length),
+        )
+        _core.check_policy(self)
+
+    @classmethod
+    def from_toml(cls, path: str | os.PathLike[str]) -> Self:
+        """Reads a policy whose keys are this class's. `false` switches a criterion off; an unknown key is an error."""
+        import difflib
+        import tomllib
+
+        try:
+            with open(path, encoding="utf-8-sig") as file:
+                settings: dict[str, Any] = tomllib.loads(file.read())
+        except (OSError, ValueError) as error:
+            raise EvidenceError("unreadable_policy", f"Cannot read the policy {label(str(path))}: {error}") from error
+        keys = [field.name for field in fields(cls)]
+        for key in settings:
+            if key not in keys:
+                near = difflib.get_close_matches(key.lower(), keys, n=1)
+                hint = f"Did you mean {near[0]}?" if near else f"The keys, in no [table], are {', '.join(keys)}."
+                raise EvidenceError("unknown_policy_key", f"The policy has an unknown key, {label(key)}. {hint}")
+        switched_off = {key: None for key in _MAY_BE_OFF if settings.get(key) is False}
+        return cls(**(settings | switched_off))
+
+
+DEFAULT_POLICY = Policy()

@@ -1,0 +1,138 @@
+"""The gate's verdict and its reasons, in words."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from .._names import label
+from .diagnostics import SHOWN, candidate_rows, measured, sharpe_cells, sharpe_units
+from .layout import beside, counted, grid, number, page, periods, shortened, wrapped, yes_or_no
+
+if TYPE_CHECKING:
+    from .._results.verdict import GateResult
+
+CRITERION_TITLES = {
+    "min_dsr": "deflated Sharpe ratio (DSR)",
+    "max_familywise_p": "family-wise p-value",
+    "min_active_periods": "active periods",
+    "max_pbo": "overfitting (PBO)",
+}
+_DIAGNOSTIC_TITLES = {"pbo": "PBO", "cluster_trials": "Clustering", "familywise_test": "The family-wise test"}
+
+
+def subject_name(result: GateResult) -> str:
+    return shortened(label(result.candidates[result.subject]), 80)
+
+
+def finding(result: GateResult) -> str:
+    """What follows the word PASS or FAIL."""
+    total, clearing = len(result.candidates), int(result.clears.sum())
+    if result.candidate is not None or total == 1:
+        return f"candidate {subject_name(result)} {'clears' if result.passed else 'does not clear'} the gate."
+    return f"{f'{clearing:,}' if clearing else 'none'} of {total:,} candidates clear{'s' * (clearing < 2)} the gate."
+
+
+def criteria_heading(result: GateResult) -> str:
+    chosen = result.candidate is not None or len(result.candidates) == 1
+    return f"Criteria for {'candidate' if chosen else 'the strongest candidate,'} {subject_name(result)}"
+
+
+def criteria_rows(result: GateResult) -> list[list[str]]:
+    return [
+        [
+            CRITERION_TITLES[criterion.name],
+            "not tested" if criterion.value is None else beside(criterion.value, criterion.limit),
+            f"{'at least' if criterion.name.startswith('min') else 'at most'} {criterion.limit:.15g}",
+            "met" if criterion.passed else "NOT MET",
+        ]
+        for criterion in result.criteria
+    ]
+
+
+def trials(result: GateResult) -> str:
+    deflated, clusters = result.deflated_sharpe, result.cluster_trials
+    evaluated = int(result.evaluated.sum())
+    parts = [counted(evaluated, "candidate") if clusters is None else counted(clusters.clusters, "cluster")]
+    if clusters is not None and clusters.clusters == 1:
+        parts[0] += " counted as 2"
+    extra = {"left out": len(result.candidates) - evaluated, "unseen": result.unseen_trials}
+    parts += [f"{count:,} {kind}" for kind, count in extra.items() if count]
+    units, scale = sharpe_units(result)
+    return (
+        f"Trials: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
+        f"The best {units} Sharpe ratio expected by luck is {number(deflated.expected_max_sharpe * scale)}."
+    )
+
+
+def overfitting(result: GateResult) -> list[str]:
+    """PBO, and why any diagnostic is missing."""
+    lines = [f"{_DIAGNOSTIC_TITLES[name]} was not computed. {reason}" for name, reason in result.missing.items()]
+    if len(result.ranking) == 1:
+        lines = [line for line in lines if not line.startswith(("PBO", "Clustering"))]
+        lines.insert(0, "PBO and clustering were not computed: they need at least 2 candidates that vary.")
+    if result.pbo is not None:
+        role = "reported, not enforced" if result.policy.max_pbo is None else "enforced"
+        lines.insert(
+            0,
+            f"PBO: {number(result.pbo.pbo)} ({role}). The in-sample winner loses money out of sample in "
+            f"{result.pbo.probability_of_loss:.0%} of splits.",
+        )
+    return lines
+
+
+def strongest_rows(result: GateResult, count: int) -> list[list[str]]:
+    """A header, then the strongest candidates, and the named one wherever it ranks."""
+    policy, deflated, test = result.policy, result.deflated_sharpe, result.familywise_test
+    columns: list[int] = result.ranking[:count].tolist()
+    cells = sharpe_cells(deflated)
+    if test is not None:
+        cells["lower bound"] = lambda at: number(test.sharpe_lower_bound[at] * sharpe_units(result)[1])
+    cells["DSR"] = lambda at: beside(float(deflated.dsr[at]), policy.min_dsr)
+    if test is not None:
+        cells["family-wise p"] = lambda at: beside(float(test.p_value[at]), policy.max_familywise_p)
+    cells["MinTRL"] = lambda at: periods(result.min_track_record.min_track_record[at])
+    cells["clears"] = lambda at: yes_or_no(result.clears[at])
+    return candidate_rows(result, columns + [result.subject] * (result.subject not in columns), cells)
+
+
+def what_it_would_take(result: GateResult) -> str:
+    """Empty after a pass."""
+    if result.passed:
+        return ""
+    deflated, at = result.deflated_sharpe, result.subject
+    units, scale = sharpe_units(result)
+    needed, sharpe, most = deflated.observations_needed[at], deflated.sharpe_needed[at], deflated.max_trials[at]
+    length = f"{periods(needed)} periods at this Sharpe ratio (it has {result.observations:,})"
+    height = f"{'an' if units == 'annual' else 'a'} {units} Sharpe ratio of {number(sharpe * scale)}"
+    height += f" (it has {number(deflated.sharpe[at] * scale)})"
+    ways = " or ".join(way for way, value in ((length, needed), (height, sharpe)) if math.isfinite(value))
+    if most < 1:
+        survival = "it would fall short even as the only trial"
+    elif most > 1e9:
+        survival = "no number of trials like these would change that"
+    else:
+        survival = f"it survives at most {counted(math.floor(most), 'effective trial')}"
+    sentence = (
+        f"To reach a DSR of {deflated.confidence:g}, {subject_name(result)} needs {ways or 'more periods and a higher Sharpe ratio'}"
+        f"; {survival}."
+    )
+    others = [CRITERION_TITLES[it.name] for it in result.criteria if not it.passed and it.name != "min_dsr"]
+    if others:
+        sentence += (
+            f" {'DSR is met, but it' if deflated.significant[at] else 'It also'} fails on {' and '.join(others)}."
+        )
+    return sentence
+
+
+def gate(result: GateResult) -> str:
+    shown = min(SHOWN, len(result.ranking))
+    heading = "Candidates:" if shown == len(result.candidates) else f"The strongest {shown}:"
+    sections = [
+        [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", measured(result)],
+        [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
+        [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],
+        [heading, *grid(strongest_rows(result, SHOWN))],
+        wrapped(what_it_would_take(result)),
+    ]
+    return page(sections, result.notes)

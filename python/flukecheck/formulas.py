@@ -1,0 +1,156 @@
+"""The closed forms, for those who have summary numbers and no returns.
+
+Each takes numbers, or arrays that broadcast, and gives a float or an array. `periods_per_year` has no default, because
+units are the commonest mistake: a number says that every Sharpe ratio and variance, in and out, is annual, and `None`
+says that they are per period. `raw_kurtosis` is 3 for normal returns. Lengths are always in observations.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._arguments import numbers
+from ._core import formula_of_arrays, formula_of_numbers
+from ._errors import EvidenceError
+
+__all__ = [
+    "deflated_sharpe",
+    "detection_power",
+    "expected_max_sharpe",
+    "haircut_sharpe",
+    "lo_factor",
+    "min_backtest_length",
+    "min_track_record",
+    "probabilistic_sharpe",
+    "standard_error",
+]
+
+
+def _evaluate(formula: str, periods_per_year: ArrayLike | None, *operands: ArrayLike) -> Any:
+    """The operands are in the order of the core's `operand_names`."""
+    operands = (1.0 if periods_per_year is None else periods_per_year, *operands)
+    if (answer := formula_of_numbers(formula, operands)) is not None:
+        return answer
+    arrays = [numbers(f"Each argument of {formula}", operand) for operand in operands]
+    try:
+        answers = np.empty(np.broadcast_shapes(*(array.shape for array in arrays)))
+    except ValueError as error:
+        raise EvidenceError("invalid_parameter", f"The arguments of {formula} do not broadcast: {error}") from None
+    flat = [(array if array.size == 1 else np.broadcast_to(array, answers.shape)).ravel() for array in arrays]
+    formula_of_arrays(formula, flat, answers.reshape(-1))
+    return answers if answers.ndim else float(answers)
+
+
+def standard_error(
+    *,
+    sharpe: ArrayLike,
+    periods_per_year: ArrayLike | None,
+    observations: ArrayLike,
+    skewness: ArrayLike,
+    raw_kurtosis: ArrayLike,
+) -> Any:
+    """SE = √((1 − skew·SR + (kurt − 1)/4 · SR²) / (T − 1)), at the observed per-period SR (Mertens 2002)."""
+    return _evaluate("standard_error", periods_per_year, sharpe, skewness, raw_kurtosis, observations)
+
+
+def probabilistic_sharpe(
+    *,
+    sharpe: ArrayLike,
+    periods_per_year: ArrayLike | None,
+    observations: ArrayLike,
+    skewness: ArrayLike,
+    raw_kurtosis: ArrayLike,
+    reference_sharpe: ArrayLike = 0.0,
+) -> Any:
+    """PSR = Φ((SR − reference) / SE) (Bailey and López de Prado 2012)."""
+    return _evaluate(
+        "probabilistic_sharpe", periods_per_year, sharpe, skewness, raw_kurtosis, observations, reference_sharpe
+    )
+
+
+def expected_max_sharpe(*, trials: ArrayLike, sharpe_variance: ArrayLike, periods_per_year: ArrayLike | None) -> Any:
+    """The hurdle, √V · [(1 − γ)Φ⁻¹(1 − 1/K) + γΦ⁻¹(1 − 1/(Ke))], never below 0 (Bailey and López de Prado 2014)."""
+    return _evaluate("expected_max_sharpe", periods_per_year, trials, sharpe_variance)
+
+
+def deflated_sharpe(
+    *,
+    sharpe: ArrayLike,
+    periods_per_year: ArrayLike | None,
+    observations: ArrayLike,
+    skewness: ArrayLike,
+    raw_kurtosis: ArrayLike,
+    trials: ArrayLike,
+    sharpe_variance: ArrayLike,
+) -> Any:
+    """DSR = Φ((SR − hurdle) / SE), for the best of `trials` independent trials (Bailey and López de Prado 2014)."""
+    return _evaluate(
+        "deflated_sharpe", periods_per_year, sharpe, skewness, raw_kurtosis, observations, trials, sharpe_variance
+    )
+
+
+def min_track_record(
+    *,
+    sharpe: ArrayLike,
+    periods_per_year: ArrayLike | None,
+    skewness: ArrayLike,
+    raw_kurtosis: ArrayLike,
+    reference_sharpe: ArrayLike = 0.0,
+    confidence: ArrayLike = 0.95,
+) -> Any:
+    """MinTRL = 1 + (1 − skew·SR + (kurt − 1)/4 · SR²) · (Φ⁻¹(confidence) / (SR − reference))², in observations.
+
+    It is infinite when SR is not above the reference (Bailey and López de Prado 2012).
+    """
+    return _evaluate("min_track_record", periods_per_year, sharpe, skewness, raw_kurtosis, reference_sharpe, confidence)
+
+
+def min_backtest_length(*, sharpe: ArrayLike, periods_per_year: ArrayLike | None, trials: ArrayLike) -> Any:
+    """The observations below which the best of `trials` skill-less strategies is expected to reach `sharpe`.
+
+    It is (E[max of K normals] / SR)² with SR per period; divide by `periods_per_year` for years (Bailey, Borwein, López
+    de Prado and Zhu 2014).
+    """
+    return _evaluate("min_backtest_length", periods_per_year, sharpe, trials)
+
+
+def detection_power(
+    *,
+    sharpe: ArrayLike,
+    periods_per_year: ArrayLike | None,
+    observations: ArrayLike,
+    skewness: ArrayLike,
+    raw_kurtosis: ArrayLike,
+    trials: ArrayLike,
+    sharpe_variance: ArrayLike,
+    confidence: ArrayLike = 0.95,
+) -> Any:
+    """The chance that a strategy whose true Sharpe ratio is `sharpe` reaches a DSR of `confidence`.
+
+    It is Φ((SR − hurdle) / SE − Φ⁻¹(confidence)). Before a sweep, independent skill-less trials have a
+    `sharpe_variance` of `periods_per_year / observations`. The gate asks for more than DSR, so it finds no more.
+    """
+    return _evaluate(
+        "detection_power",
+        periods_per_year,
+        sharpe,
+        skewness,
+        raw_kurtosis,
+        observations,
+        trials,
+        sharpe_variance,
+        confidence,
+    )
+
+
+def haircut_sharpe(
+    *, sharpe: ArrayLike, periods_per_year: ArrayLike | None, observations: ArrayLike, trials: ArrayLike
+) -> Any:
+    """The Sharpe ratio whose two-sided p-value is 1 − (1 − p)^K, p being that of SR·√T (Harvey and Liu 2015)."""
+    return _evaluate("haircut_sharpe", periods_per_year, sharpe, observations, trials)
+
+
+def lo_factor(*, autocorrelation: ArrayLike, periods_per_year: ArrayLike) -> Any:
+    """η(q) = q / √(q + 2 Σ (q − k) ρᵏ), which annualises a Sharpe ratio of AR(1) returns in place of √q (Lo 2002)."""
+    return _evaluate("lo_factor", periods_per_year, autocorrelation)

@@ -1,0 +1,42 @@
+"""Long work reports progress, stops at Ctrl-C, and lets other threads run."""
+
+import signal
+import threading
+
+import numpy as np
+import pytest
+from sweeps import noise, skilled
+
+import flukecheck as fc
+
+LONG_CALLS = {
+    "pbo": lambda: fc.pbo(noise(100, 20_000), blocks=24, metric="sharpe"),
+    "pbo with a function": lambda: fc.pbo(noise(2000, 500), blocks=20, metric=lambda rows: rows.std(axis=0)),
+    "bootstrap": lambda: fc.familywise_test(noise(2000, 1000), resamples=1_000_000, block_length=1),
+    "clustering": lambda: fc.cluster_trials(noise(600, 20_000), distance_threshold=0.3),
+    "many": lambda: fc.gate_many(dict.fromkeys(range(99), noise(100, 5000)), fc.Policy(blocks=24)),
+}
+
+
+@pytest.mark.parametrize("name", LONG_CALLS)
+def test_ctrl_c_stops_the_work_and_the_library_still_works(name):
+    heard = []
+
+    def press_ctrl_c(stage, share_done):
+        if not heard:
+            # From another thread, which can only run if the GIL is free.
+            threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+        heard.append(share_done)
+
+    with pytest.raises(KeyboardInterrupt), fc.progress(press_ctrl_c):
+        LONG_CALLS[name]()
+    assert 0 <= min(heard) <= max(heard) <= 1
+    assert fc.gate(skilled())
+
+
+def test_a_listener_can_stop_the_work():
+    def give_up(stage, share_done):
+        raise TimeoutError(stage)
+
+    with pytest.raises(TimeoutError), fc.progress(give_up):
+        fc.familywise_test(np.tile(noise(2000, 10), 100), resamples=1_000_000)
