@@ -7,8 +7,10 @@ import polars as pl
 
 from .._panel.frame import Frame
 from .._panel.from_arrow import from_polars
-from .._panel.table import check_size
+from .._panel.table import MAX_CELLS, check_size
 from .reading import Reading
+
+_WIDEST_EXPECTED = 200_000
 
 
 def read_parquet(content: Path | bytes, reading: Reading) -> Frame:
@@ -16,8 +18,11 @@ def read_parquet(content: Path | bytes, reading: Reading) -> Frame:
         return content if isinstance(content, Path) else io.BytesIO(content)
 
     scan = pl.scan_parquet(source(), glob=False, hive_partitioning=False)
-    check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()) - 1)
-    return from_polars(scan.collect(), pl.read_parquet_metadata(source()).get("pandas"), reading.day_first)
+    # A small file can hold a vast table. Counting columns is slow, so it waits for a row count that gives cause.
+    rows = scan.select(pl.len()).collect().item()
+    if rows * _WIDEST_EXPECTED > MAX_CELLS:
+        check_size(rows, sum(dtype.is_numeric() for dtype in scan.collect_schema().dtypes()))
+    return from_polars(scan.collect(), lambda: pl.read_parquet_metadata(source()).get("pandas"), reading.day_first)
 
 
 def read_arrow(data: bytes, reading: Reading) -> Frame:

@@ -1,9 +1,9 @@
 """A `Frame` from delimited text."""
 
 import csv
-import io
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,12 +12,13 @@ from .._errors import EvidenceError
 from .._names import label
 from .._panel.dates import names_time, times_from_numbers
 from .._panel.frame import Frame, Label, interpreted
+from .._panel.from_arrow import without
 from .._panel.table import MAX_CELLS, Floats, are_whole, check_size
 from .._panel.times import Times
 from .cells import is_missing
 from .header import column_names
 from .layout import Body, Row, describe, starts_data
-from .lines import as_utf8, single_spaced, sniff_separator, split_off_sample
+from .lines import Text, as_utf8, each_line, single_spaced, sniff_separator, split_off_sample
 from .numbers import parse_numbers
 from .reading import Reading
 
@@ -25,13 +26,9 @@ _MAX_LINES_ABOVE = 1000
 _NO_NAME = re.compile(r"|#|Unnamed: \d+(_level_\d+)?|\.\.\.1")
 
 
-def read_text(data: bytes, reading: Reading) -> Frame:
-    return read_table(as_utf8(data), reading)
-
-
-def read_table(data: bytes, reading: Reading) -> Frame:
-    """Read UTF-8 text."""
-    data, sample = split_off_sample(data)
+def read_text(content: Text, reading: Reading, path: Path | None = None) -> Frame:
+    """Read `content`, which may be a map of the file at `path`."""
+    data, sample = split_off_sample(as_utf8(content))
     separator = reading.separator or sniff_separator(sample)
     if separator == " ":
         data, sample = split_off_sample(single_spaced(data))
@@ -39,16 +36,17 @@ def read_table(data: bytes, reading: Reading) -> Frame:
     above, skipped, first = _top(data, separator, body, reading.header_rows)
     names = column_names(above, body)
     if len(data) > MAX_CELLS:
-        check_size(data.count(b"\n") - skipped, len(body.numbers))
+        check_size(sum(1 for _ in re.finditer(b"\n", data)) - skipped, len(body.numbers))
 
     def fault(code: str, problem: str, position: int, row: int) -> EvidenceError:
         name = names[position] if names and names[position] else None
         where = f"Line {skipped + row + 1}, column {position + 1 if name is None else label(name)}"
         return EvidenceError(code, f"{where}: {problem}", name, row)
 
-    table = _cells(data, separator, skipped, first, body, typed=separator != ";" and reading.decimal != ",")
+    typed = separator != ";" and reading.decimal != ","
+    table = _cells(data, path, separator, skipped, first, body, typed)
     positions = sorted({*range(body.width)} - {*body.labels})
-    numbers = table.drop([str(position) for position in body.labels])
+    numbers = without(table, map(str, body.labels))
     if numbers.dtypes[:1] == [pl.String]:
         numbers = parse_numbers(
             numbers,
@@ -63,6 +61,7 @@ def read_table(data: bytes, reading: Reading) -> Frame:
         blank[blank] = np.isnan(values[blank]).all(axis=1)
         if blank.any():
             values, texts = values[~blank], {position: cells.filter(~blank) for position, cells in texts.items()}
+    texts = _with_clock_times(texts, body.dates)
     labels = [
         Label(names[position] if names else None, interpreted(cells.to_numpy(), reading.day_first))
         for position, cells in texts.items()
@@ -78,11 +77,11 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Row]]:
         before = reader.line_num
 
 
-def _top(data: bytes, separator: str, body: Body, header_rows: int | None) -> tuple[list[Row], int, Row]:
+def _top(data: Text, separator: str, body: Body, header_rows: int | None) -> tuple[list[Row], int, Row]:
     """The rows above the data, how many lines they fill, and the first row of the data."""
     above: list[Row] = []
     # NumPy writes its header as a comment.
-    lines = (line.decode().removeprefix("# ") for line in io.BytesIO(data))
+    lines = (line.removeprefix("# ") for line in each_line(data))
     for before, row in _rows(lines, separator):
         if before > _MAX_LINES_ABOVE:
             break
@@ -101,19 +100,30 @@ def _top(data: bytes, separator: str, body: Body, header_rows: int | None) -> tu
     )
 
 
-def _cells(data: bytes, separator: str, skipped: int, first: Row, body: Body, typed: bool) -> pl.DataFrame:
+def _cells(
+    data: Text, path: Path | None, separator: str, skipped: int, first: Row, body: Body, typed: bool
+) -> pl.DataFrame:
     """Every row of the data. The numbers stay text unless all are written plainly."""
     if len(first) < body.width:
         # polars counts the columns in the first row that it reads.
-        *head, line, rest = data.split(b"\n", skipped + 1)
+        *head, line, rest = bytes(data).split(b"\n", skipped + 1)
         data = b"\n".join([*head, line.rstrip(b"\r") + separator.encode() * (body.width - len(first)), rest])
+
+    # Text that is still mapped has not been changed, so polars can read the file itself.
+    source = path if path and not isinstance(data, bytes) else bytes(data)
 
     def read(number: type[pl.DataType]) -> pl.DataFrame:
         schema = dict.fromkeys(map(str, range(body.width)), number())
         schema.update(dict.fromkeys(map(str, body.labels), pl.String()))
         missing = sorted(cell for cell in set(first) if cell and is_missing(cell)) or None
         return pl.read_csv(
-            data, has_header=False, separator=separator, skip_lines=skipped, schema=schema, null_values=missing
+            source,
+            glob=False,
+            has_header=False,
+            separator=separator,
+            skip_lines=skipped,
+            schema=schema,
+            null_values=missing,
         )
 
     if typed:
@@ -124,7 +134,7 @@ def _cells(data: bytes, separator: str, skipped: int, first: Row, body: Body, ty
     try:
         return read(pl.String)
     except pl.exceptions.PolarsError:
-        for before, row in _rows(io.StringIO(data.decode()), separator):
+        for before, row in _rows(each_line(data), separator):
             if before >= skipped and len(row) > body.width:
                 raise EvidenceError(
                     "ragged_rows",
@@ -137,6 +147,14 @@ def _cells(data: bytes, separator: str, skipped: int, first: Row, body: Body, ty
 def _text(cells: pl.Series) -> pl.Series:
     stripped = cells.str.strip_chars(' \t"')
     return stripped.set(stripped == "", None)
+
+
+def _with_clock_times(texts: dict[int, pl.Series], dates: int | None) -> dict[int, pl.Series]:
+    """Join a column of clock times to the column of dates that it follows."""
+    if dates is None or dates + 1 not in texts or not texts[dates + 1].str.contains(r"^\d\d?:\d\d").all():
+        return texts
+    others = {position: cells for position, cells in texts.items() if position != dates + 1}
+    return {**others, dates: texts[dates] + " " + texts[dates + 1]}
 
 
 def _frame(values: Floats, names: list[Hashable] | None, labels: list[Label]) -> Frame:

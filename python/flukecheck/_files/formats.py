@@ -1,6 +1,7 @@
 """Opening a source, and telling its format from its first bytes."""
 
 import io
+import mmap
 import sys
 from os import PathLike
 from pathlib import Path
@@ -18,7 +19,9 @@ Source = str | PathLike[str] | IO[bytes]
 
 _MAGIC_BYTES = 8
 # Past this size an array is mapped, so that one over the limit on cells is refused without being read.
-_MAP_FROM_BYTES = 1 << 30
+_MAP_ARRAY_FROM_BYTES = 1 << 30
+# Past this size, copying text into memory costs a good part of what parsing it does.
+_MAP_TEXT_FROM_BYTES = 1 << 23
 _FORMATS = "CSV, Parquet, Arrow, xlsx or npy"
 _UNSUPPORTED = {
     b"\x80\x02": "a pickle",
@@ -70,7 +73,7 @@ def _parse(content: Path | bytes, reading: Reading) -> Frame:
 
             return _parse(gzip.decompress(file.read()), reading)
         if magic.startswith(b"\x93NUMPY"):
-            if isinstance(content, Path) and content.stat().st_size > _MAP_FROM_BYTES:
+            if isinstance(content, Path) and content.stat().st_size > _MAP_ARRAY_FROM_BYTES:
                 return to_frame(np.load(content, mmap_mode="r"))
             return to_frame(np.load(file, allow_pickle=False))
         if magic.startswith(b"PAR1"):
@@ -90,4 +93,6 @@ def _parse(content: Path | bytes, reading: Reading) -> Frame:
                 raise EvidenceError("unreadable_file", f"The file is {kind}, which is not read. Save it as {_FORMATS}.")
         from .delimited import read_text
 
+        if isinstance(content, Path) and content.stat().st_size > _MAP_TEXT_FROM_BYTES:
+            return read_text(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), reading, content)
         return read_text(file.read(), reading)

@@ -78,8 +78,11 @@ def starts_data(row: Row, above: list[Row], body: Body) -> bool:
     if looks_like_date(stamp) or (body.dates is None and stamp.isdecimal()):
         return body.dates is not None or row != [str(position) for position in range(len(row))]
     # A row of returns with a damaged date must be refused as such, and not pass for a line of the header.
-    plainly_returns = any(cell.startswith("-") and decimals(cell) >= 4 for cell in cells) and not any(map(any, above))
-    return _has_fractions(cells) and (plainly_returns or (named and not stamp[:1].isalpha()))
+    if not _has_fractions(cells):
+        return False
+    if stamp[:1].isalpha():
+        return named and max(map(decimals, cells)) >= max(body.decimals - 2, 4)
+    return named or stamp[:1].isdecimal()
 
 
 def _telling(row: Row, body: Body) -> Row:
@@ -100,16 +103,16 @@ def _all_named(above: list[Row], body: Body) -> bool:
 
 def _is_numbered_header(cells: Row, named: bool, body: Body) -> bool:
     """Whether a row of numbers, with no date to mark it as data, names the candidates: 0, 1, 2 or 5, 10, 20."""
-    if not all(map(is_number, cells)) or any(cell.startswith("-") for cell in cells):
+    if not all(map(is_number, cells)):
         return False
     whole, distinct = all(map(is_whole, cells)), len(set(cells))
     if distinct == 1 and (named or len(cells) > 1):
         return False
     if not named and distinct > 1 and cells == [str(position) for position in range(len(cells))]:
         return True
-    if not named and whole and body.decimals and distinct > 1:
+    if not named and all(map(str.isdecimal, cells)) and body.decimals and distinct > 1:
         return True
-    rising = whole and distinct > 2 and all(int(before) < int(after) for before, after in pairwise(cells))
+    rising = whole and distinct > 2 and all(0 <= int(before) < int(after) for before, after in pairwise(cells))
     rounder = body.decimals >= max(map(decimals, cells)) + (1 if whole else 3)
     if (rounder and (not named or all(cell.strip("0.,") for cell in cells))) or (rising and not named):
         raise EvidenceError(

@@ -10,7 +10,7 @@ from .._names import label, listing
 from .._panel.frame import Frame
 from .._panel.table import MIN_ROWS
 from .cells import is_number
-from .delimited import read_table
+from .delimited import read_text
 from .reading import Reading
 
 
@@ -26,7 +26,7 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
         raise EvidenceError("ambiguous_sheet", message)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(sheets[(tables or list(sheets))[0]])
-    return read_table(text.getvalue().encode(), reading._replace(separator=","))
+    return read_text(text.getvalue().encode(), reading._replace(separator=","))
 
 
 def _rows(workbook: CalamineWorkbook, name: str) -> list[list[str]]:

@@ -91,14 +91,14 @@ def check_units(
     if not sizes.size:
         return
     size, own = float(np.median(sizes)), Survey(baseline.reshape(-1, 1), None, 1)
-    level, spread = float(np.abs(baseline).mean()), float(baseline.std())
-    if name == "risk_free" or spread <= level / 2:
-        _check_rate(name, level, size, float(sizes.max()), periods_per_year)
-    if name == "risk_free" or not own.evaluated[0]:
-        return
-    if check_levels and own.suspects and (found := find_levels(baseline.reshape(-1, 1), own, size)):
+    spread, never_loses = float(baseline.std()), bool(baseline.min() >= 0)
+    is_market = name == "benchmark" and bool(own.evaluated[0])
+    if is_market and check_levels and own.suspects and (found := find_levels(baseline.reshape(-1, 1), own, size)):
         raise EvidenceError("not_returns", f"{name} looks like {found[1]}. Give its return for each period.")
-    is_interest = own.minimum[0] >= 0 or own.autocorrelation[0] > 0.5
+    if not is_market or never_loses:
+        _check_rate(name, baseline, size, float(sizes.max()), periods_per_year)
+        return
+    is_interest = own.autocorrelation[0] > 0.5
     if _other_units(spread, float(sizes.max())) or (_other_units(size, spread) and not is_interest):
         raise _units_fault(name, spread, size)
 
@@ -107,9 +107,10 @@ def _other_units(larger: float, smaller: float) -> bool:
     return larger > smaller * (15 if larger > _WIDEST_FRACTION / 2 else 60)
 
 
-def _check_rate(name: str, rate: float, size: float, largest: float, periods_per_year: float | None) -> None:
+def _check_rate(name: str, rates: Floats, size: float, largest: float, periods_per_year: float | None) -> None:
+    rate, highest = float(np.abs(rates).mean()), float(np.abs(rates).max())
     above_the_returns = rate >= 0.01 and rate > largest
-    usurious = periods_per_year is not None and size < 0.1 and rate > size / 20 and rate * periods_per_year > 0.35
+    usurious = periods_per_year is not None and size < 0.1 and rate > size / 10 and rate * periods_per_year > 0.35
     if above_the_returns or usurious:
         raise EvidenceError(
             "annual_rate",
@@ -118,8 +119,9 @@ def _check_rate(name: str, rate: float, size: float, largest: float, periods_per
             f"{0.05 / (periods_per_year or 252):.3g} at {periods_per_year or 252:g} periods a year.",
         )
     # A fraction taken from per cent or money is too small to count, and so would flatter every candidate.
-    annual_sharpe_cost = rate / size * (periods_per_year or 252) ** 0.5
-    if size > _WIDEST_FRACTION and 0 < annual_sharpe_cost < 0.008:
+    root = (periods_per_year or 252) ** 0.5
+    negligible = highest / size * root < 0.008 or (periods_per_year is not None and highest * periods_per_year < 0.1)
+    if highest and negligible and size > max(_WIDEST_FRACTION, 2 / root):
         raise _units_fault(name, rate, size)
 
 

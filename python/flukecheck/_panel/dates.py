@@ -113,7 +113,7 @@ def _is_day_first(fields: dict[str, re.Match[str]], stated: bool | None) -> bool
         raise EvidenceError(
             "ambiguous_dates",
             f"Dates such as {label(next(iter(fields)))} could have the day or the month first. Write them as "
-            "2024-01-31, or read the file with day_first=True (--day-first) or day_first=False (--month-first).",
+            "2024-01-31, or read the file with day_first=True (--day-first) or day_first=False (--no-day-first).",
         )
     if proof and stated is not None and stated != bool(day_first):
         message = f"The date {label(proof)} does not have the {'day' if stated else 'month'} first. Drop that option."

@@ -12,6 +12,8 @@ def returns_from_equity(table: Table, check_levels: bool) -> Table:
     """The simple return from each ordered row to the next."""
     table = without_empty_rows(table)
     refuse_infinity(table)
+    if check_levels:
+        refuse_counters(table)
     levels = table.values
     # Equity may fall to zero, a total loss, but nothing can be earned on zero.
     impossible = levels < 0
@@ -26,8 +28,6 @@ def returns_from_equity(table: Table, check_levels: bool) -> Table:
             column,
             row,
         )
-    if check_levels:
-        refuse_counters(table)
     with np.errstate(invalid="ignore", over="ignore"):
         returns = levels[1:] / levels[:-1] - 1
     return table.take(slice(1, None), "Returns were computed from equity curves.")._replace(values=returns)

@@ -1,8 +1,9 @@
 """A `Frame` from polars, or from an Arrow table by way of polars."""
 
 import json
+import re
 from ast import literal_eval
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from .._errors import EvidenceError
 from .frame import Cells, Frame, gather, index_label, refuse_repeated
 from .table import Floats, check_size
 from .times import Times, in_nanoseconds
+
+_UNNAMED_INDEX = "__index_level_"
 
 
 def from_arrow(source: Any) -> Frame:
@@ -30,37 +33,44 @@ def from_arrow(source: Any) -> Frame:
     except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
         raise EvidenceError("unsupported_input", f"A {type(source).__name__} is not a table: {error}") from None
     metadata = getattr(getattr(source, "schema", None), "metadata", None) or {}
-    return from_polars(table, metadata.get(b"pandas"))
+    return from_polars(table, lambda: metadata.get(b"pandas"))
 
 
 def from_polars(
-    table: pl.DataFrame, pandas_metadata: str | bytes | None = None, day_first: bool | None = None
+    table: pl.DataFrame,
+    pandas_metadata: Callable[[], str | bytes | None] = lambda: None,
+    day_first: bool | None = None,
 ) -> Frame:
-    """`pandas_metadata` is what pandas stores with a table to restore its index and its column levels."""
-    described = json.loads(pandas_metadata) if pandas_metadata else {}
-    stored_index = [name for name in described.get("index_columns", ()) if isinstance(name, str)]
-    index = [name for name in table.columns if name in stored_index or name.startswith("__index_level_")]
+    """`pandas_metadata` fetches what pandas stores with a table, which alone marks a column of numbers as its index."""
+    kinds = {name: type(dtype) for name, dtype in zip(table.columns, table.dtypes, strict=True)}
+    index = [name for name in kinds if name.startswith(_UNNAMED_INDEX)]
+    if any(kind.is_integer() for kind in set(kinds.values())):
+        stored = json.loads(pandas_metadata() or "{}").get("index_columns", ())
+        index += [name for name in stored if isinstance(name, str) and name in kinds and name not in index]
     labels = [
-        index_label(None if name.startswith("__index_level_") else name, _cells(table[name]), day_first)
-        for name in index
+        index_label(None if name.startswith(_UNNAMED_INDEX) else name, _cells(table[name]), day_first) for name in index
     ]
-    columns = table.drop(index) if index else table
-    names: list[Hashable] = list(columns.columns)
-    if len(described.get("column_indexes", ())) > 1 or all(name.startswith("('") for name in columns.columns):
-        names = [_levels(name) for name in columns.columns]
+    columns = [name for name in kinds if name not in index]
+    number_kinds = {kind for kind in set(kinds.values()) if kind.is_float() or kind.is_integer()}
+    numeric = [kinds[name] in number_kinds for name in columns]
 
-    def block(kept: list[int]) -> Floats:
-        numbers = columns if len(kept) == columns.width else pl.DataFrame([series[position] for position in kept])
+    def block(_: list[int]) -> Floats:
+        others = [name for name, is_number in zip(columns, numeric, strict=True) if not is_number]
+        numbers = without(table, index + others)
         # polars would bring float32 and integer columns to a common type that may hold neither exactly.
-        if any(dtypes[position] is not pl.Float64 for position in kept):
-            numbers = numbers.cast(pl.Float64)
-        return numbers.to_numpy()
+        return (numbers if number_kinds == {pl.Float64} else numbers.cast(pl.Float64)).to_numpy()
 
-    series = columns.get_columns()
-    dtypes = [type(dtype) for dtype in columns.dtypes]
-    numeric = [dtype is pl.Float64 or dtype.is_float() or dtype.is_integer() for dtype in dtypes]
-    frame = gather(names, table.height, numeric, block, lambda position: _cells(series[position]), day_first)
+    names = [_levels(name) if name.startswith("('") else name for name in columns]
+    frame = gather(names, table.height, numeric, block, lambda position: _cells(table[columns[position]]), day_first)
     return frame._replace(labels=(*labels, *frame.labels))
+
+
+def without(table: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    """`table.drop` plans a query over every column, which on a wide table takes longer than the survey."""
+    rest = table.clone()
+    for name in names:
+        rest.drop_in_place(name)
+    return rest
 
 
 def _levels(name: str) -> Hashable:
@@ -75,6 +85,9 @@ def _levels(name: str) -> Hashable:
 def _cells(series: pl.Series) -> Cells:
     if isinstance(series.dtype, pl.Datetime) and series.dtype.time_zone:
         return Times(in_nanoseconds(series.dt.replace_time_zone(None).to_numpy()), in_nanoseconds(series.to_numpy()))
+    if "pandas.period" in repr(series.dtype) and (unit := re.search(r'"freq": "([DM])"', repr(series.dtype))):
+        # pandas stores days and months as NumPy does, counted from 1970.
+        return np.asarray(series.to_numpy(), dtype=np.int64).astype(f"datetime64[{unit[1]}]")
     if series.dtype.is_nested() or series.dtype.is_decimal() or series.dtype == pl.Null:
         return np.fromiter(series.to_list(), dtype=object, count=len(series))
     return series.to_numpy()

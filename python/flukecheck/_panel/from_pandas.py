@@ -31,6 +31,8 @@ def from_series(series: Mapping[Any, Any]) -> Frame:
 
 def _from_frame(frame: pd.DataFrame, names: list[Any]) -> Frame:
     def block(kept: list[int]) -> Floats:
+        if len(kept) == frame.shape[1]:
+            return frame.to_numpy(dtype=np.float64)
         # A slice of columns is a view, where a list of them is a copy.
         adjacent = kept[-1] - kept[0] + 1 == len(kept)
         numbers = frame.iloc[:, kept[0] : kept[-1] + 1] if adjacent else frame.iloc[:, kept]

@@ -15,6 +15,7 @@ _OVERRULE = "If they really are returns, pass check_levels=False (--no-check-lev
 _REMEDIES = {
     "a row counter or a date": "Remove the column, or make it a real date.",
     "prices or equity": "Give returns, or use Panel.from_equity (--equity).",
+    "a count or a level": "Remove the column. If it is a running total, give the return of each period.",
     "1 + r": "Subtract 1. For prices or equity, use Panel.from_equity (--equity).",
     "cumulative returns": "Give the return of each period, or add the starting capital and use Panel.from_equity "
     "(--equity).",
@@ -46,13 +47,15 @@ def find_levels(values: Floats, survey: Survey, typical_size: float | None = Non
         series = values[:, column]
         if _is_counter(series):
             return column, "a row counter or a date"
-        if persistent[column] and _is_interest(series, typical_size):
+        if _is_interest(series, typical_size):
             cash[column] = True
         elif kind := _positive_level(series, mean[column], spread[column], persistent[column]):
             return column, kind
+        elif typical_size is not None and _is_measurement(series, typical_size):
+            return column, "a count or a level"
     if typical_size is not None:
         # Interest can be negative too, but it stays small beside returns that carry risk.
-        cash |= np.maximum(high, -low) < min(typical_size / 2, _MAX_INTEREST_PER_CENT)
+        cash |= (np.maximum(high, -low) < typical_size / 2) & (np.abs(mean) < _MAX_INTEREST_PER_CENT)
     wanderer = wandering_column(values, survey, varying & persistent & ~cash, typical_size)
     if wanderer is None:
         return None
@@ -77,7 +80,7 @@ def _is_counter(series: Floats) -> bool:
 
 
 def _is_interest(series: Floats, typical_size: float | None) -> bool:
-    """Whether a smooth series that never loses is as small as a Treasury bill's return."""
+    """Whether a series that never loses is as small and as steady as a Treasury bill's return."""
     step = float(np.diff(series).std())
     if typical_size is None:
         # Alone, it differs from a small running total in not starting from nothing.
@@ -85,6 +88,12 @@ def _is_interest(series: Floats, typical_size: float | None) -> bool:
     if step > typical_size / 4:
         return False
     return bool(series.max() <= _MAX_INTEREST or series.mean() <= min(typical_size, _MAX_INTEREST_PER_CENT))
+
+
+def _is_measurement(series: Floats, typical_size: float) -> bool:
+    """Whether a series that never loses is a volume, a month or a position, beside columns of real returns."""
+    mean, often_positive = series.mean(), np.count_nonzero(series) >= max(20, len(series) / 4)
+    return bool(often_positive and mean > 0.25 and (mean > 10 * typical_size or are_whole(series)))
 
 
 def _positive_level(series: Floats, mean: float, spread: float, persistent: bool) -> str | None:

@@ -15,6 +15,7 @@ from .table import Floats, Positions, Table, are_whole, check_size
 from .times import Times
 
 _VALUE_NAME = re.compile(r"(?:(?:daily|net|period|strategy)[_ ])?(?:returns?|rets?|r|pnl|p&l|value|equity|nav)", re.I)
+_PART_OF_A_DATE = re.compile(r"year|quarter|month|week|day|hour|minute|time", re.I)
 _MAX_DISTINCT_DATES = 0.75
 
 
@@ -42,6 +43,8 @@ def long_table(
     columns = _without(columns, keys)
     when = _only("date", _time_columns(columns), columns) if date is None else _named(columns, date)
     columns = _without(columns, [when])
+    if not keys:
+        _refuse_split_dates(columns)
     amount = _only("value", _value_columns(columns), columns) if value is None else _named(columns, value)
     when, columns = index_label(when.name, when.cells), _without(columns, [amount])
     if _is_text(when) or not holds_numbers(amount.cells):
@@ -106,6 +109,18 @@ def _value_columns(columns: list[Label]) -> list[Label]:
 def _is_parameter(numbers: Floats) -> bool:
     known = numbers[~np.isnan(numbers)]
     return are_whole(known) and bool((known >= 0).all())
+
+
+def _refuse_split_dates(columns: list[Label]) -> None:
+    """Left alone, (date, hour, return) would make a candidate of every hour."""
+    for name, cells in columns:
+        clock_time = isinstance(cells, np.ndarray) and re.match(r"\d\d?:\d\d", "".join(map(str, cells[:1])))
+        if clock_time or _PART_OF_A_DATE.fullmatch(str(name)):
+            raise EvidenceError(
+                "unclear_columns",
+                f"Column {label(name)} seems to be part of the date. Put the date and time in one column or, if it "
+                "does name the candidates, say so with candidate= in Panel.from_long (--candidate-column).",
+            )
 
 
 def _key_columns(columns: list[Label], rows: Positions, periods: Positions) -> list[Label]:

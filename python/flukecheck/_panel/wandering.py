@@ -41,7 +41,7 @@ def wandering_column(
     peers = persistence[evaluated & ~smooth]
     if typical_size is not None and len(peers) >= len(columns) and np.median(peers) < 0.2:
         # Beside returns that are not smooth at all, a column that strays beyond them is suspect already.
-        needed[size[far] > 1.5 * typical_size] = min(0.0, (periods - 120) / 25) + np.log(len(columns))
+        needed[size[far] > 1.5 * typical_size] = min(0.0, (periods - 80) / 13) + np.log(len(columns))
     surplus = _evidence(values[:, far]) - needed
     if surplus.max() > 0:
         return int(far[surplus.argmax()])
@@ -72,7 +72,8 @@ def _evidence(series: Floats) -> Floats:
 
 def _fit(periods: int, squared_shocks: Floats, log_determinant: float | Floats) -> Floats:
     """A normal log likelihood at the best scale, less a constant."""
-    return -(periods * np.log(np.maximum(squared_shocks, 1e-300)) + log_determinant) / 2
+    fit: Floats = -(periods * np.log(np.maximum(squared_shocks, 1e-300)) + log_determinant) / 2
+    return fit
 
 
 def _smoothed_fit(series: Floats, pull: float) -> Floats:
