@@ -114,6 +114,9 @@ UNDATED = {
     "numbered rows and columns": pd.DataFrame(CLEAN.to_numpy()).to_csv(),
     "windows as names": BARE.set_axis([5, 10, 20, 50, 100, 200], axis=1).to_csv(index=False),
     "levels": BARE.set_axis(GRID, axis=1).to_csv(index=False),
+    "levels, the first constant": BARE.set_axis(pd.MultiIndex.from_product([[20], range(6)]), axis=1).to_csv(
+        index=False
+    ),
     "levels and row numbers": BARE.set_axis(GRID, axis=1).to_csv(),
     "named levels and row numbers": BARE.set_axis(FRACTIONAL_GRID, axis=1).to_csv(),
     "title": "Sweep\n2023\n\n" + BARE.to_csv(index=False),
@@ -136,10 +139,11 @@ def test_undated_spellings(name):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_encodings(encoding):
-    panel = read(TEXT.replace("ma_", "año_€"), encoding)
+@pytest.mark.parametrize("word", ["año_€", "µ", "×", "ÿ"])
+def test_encodings(encoding, word):
+    panel = read(TEXT.replace("ma_", word), encoding)
     assert_clean(panel)
-    assert panel.candidates[0] == "año_€5_50"
+    assert panel.candidates[0] == f"{word}5_50"
 
 
 @pytest.mark.parametrize("missing", ["", "NA", "N/A", "#N/A", "nan", "NaN", "null", "None", "-", "."])
@@ -260,6 +264,9 @@ def test_numbers_that_may_be_names_are_never_guessed(names):
             "unclear_columns",
             "year",
         ),
+        (TEXT.replace("0.032047", '"0.032047'), "ragged_rows", "Line 5"),
+        ("5,10\n-8,-27\n12,-6\n-8,9\n-1,11\n5,2\n", "ambiguous_header", "5, 10"),
+        ("return\n1,25\n-2,5\n3,75\n-1,5\n2,25\n", "ambiguous_numbers", "--separator"),
         (HEADER, "no_values", "No rows"),
     ],
     ids=lambda value: value[:20],

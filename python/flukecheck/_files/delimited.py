@@ -29,7 +29,7 @@ _NO_NAME = re.compile(r"|#|Unnamed: \d+(_level_\d+)?|\.\.\.1")
 def read_text(content: Text, reading: Reading, path: Path | None = None) -> Frame:
     """Read `content`, which may be a map of the file at `path`."""
     data, sample = split_off_sample(as_utf8(content))
-    separator = reading.separator or sniff_separator(sample)
+    separator = reading.separator or sniff_separator(data, sample)
     if separator == " ":
         data, sample = split_off_sample(single_spaced(data))
     body = describe([row for _, row in _rows(sample, separator)])
@@ -106,8 +106,8 @@ def _cells(
     """Every row of the data. The numbers stay text unless all are written plainly."""
     if len(first) < body.width:
         # polars counts the columns in the first row that it reads.
-        *head, line, rest = bytes(data).split(b"\n", skipped + 1)
-        data = b"\n".join([*head, line.rstrip(b"\r") + separator.encode() * (body.width - len(first)), rest])
+        *head, short, rest = bytes(data).split(b"\n", skipped + 1)
+        data = b"\n".join([*head, short.rstrip(b"\r") + separator.encode() * (body.width - len(first)), rest])
 
     # Text that is still mapped has not been changed, so polars can read the file itself.
     source = path if path and not isinstance(data, bytes) else bytes(data)
@@ -141,6 +141,9 @@ def _cells(
                     f"Line {before + 1} has {len(row):,} fields and other lines have {body.width:,}. "
                     "Remove the extra ones, or put quotes round a cell that contains the separator.",
                 ) from None
+        for number, line in enumerate(each_line(data), 1):
+            if number > skipped and line.count('"') % 2:
+                raise EvidenceError("ragged_rows", f"Line {number} has a quote with no partner. Remove it.") from None
         raise
 
 
@@ -190,4 +193,6 @@ def _frame(values: Floats, names: list[Hashable] | None, labels: list[Label]) ->
 
 def _is_ordered(numbers: Floats) -> bool:
     steps = np.diff(numbers)
-    return bool(steps.size and ((steps > 0).all() or (steps < 0).all()))
+    monotone = bool((steps > 0).all() or (steps < 0).all())
+    # A few whole numbers can be in order by chance.
+    return monotone and (steps.size >= 10 or set(np.abs(steps)) == {1})

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from itertools import accumulate
 
 from .._errors import EvidenceError
+from .cells import is_number
 from .layout import Body, Row
 
 _UNIT = re.compile(r"[-%]?|\(\D*\)|\[\D*\]")
@@ -25,7 +26,9 @@ def column_names(above: list[Row], body: Body) -> list[Hashable] | None:
     if bottom is None:
         return None
     levels = [bottom]
-    while rows and len(values) > 1 and len(rows[-1]) == len(bottom) and any(rows[-1][at] for at in values):
+    # Over a lone column, any remark of two cells would pass for a level.
+    layered = len(values) > 1 or any(is_number(bottom[position]) for position in values)
+    while rows and layered and len(rows[-1]) == len(bottom) and any(rows[-1][at] for at in values):
         upper = rows.pop()
         ambiguous = len({tuple(level[at] for level in levels) for at in values}) < len(values)
         if not ambiguous and not all(upper[position] for position in values):

@@ -25,6 +25,7 @@ class Body(NamedTuple):
         dates: The first column of dates.
         counter: The first column, if it counts up or down.
         decimals: How many decimals a typical row's longest number has.
+        near_zero: Whether any number is below 1, as returns are and equity is not.
     """
 
     width: int
@@ -33,6 +34,7 @@ class Body(NamedTuple):
     dates: int | None
     counter: int | None
     decimals: float
+    near_zero: bool
 
 
 def describe(sample: list[Row]) -> Body:
@@ -45,7 +47,8 @@ def describe(sample: list[Row]) -> Body:
     counter = next((position for position in used[:1] if len(used) > 1 and _counts(columns[position])), None)
     telling = [columns[position] for position in numbers[:_TELLING_COLUMNS] if position != counter]
     longest = [max(map(decimals, cells)) for cells in zip(*telling, strict=True)]
-    return Body(width, labels, numbers, dates, counter, median([count for count in longest if count] or [0]))
+    near_zero = any(cell.startswith(("-", "0")) for cells in telling for cell in cells)
+    return Body(width, labels, numbers, dates, counter, median([count for count in longest if count] or [0]), near_zero)
 
 
 def _is_label(cell: str) -> bool:
@@ -76,7 +79,7 @@ def starts_data(row: Row, above: list[Row], body: Body) -> bool:
         return numeric and not _is_numbered_header(cells, named, body)
     stamp = row[key] if key < len(row) else ""
     if looks_like_date(stamp) or (body.dates is None and stamp.isdecimal()):
-        return body.dates is not None or row != [str(position) for position in range(len(row))]
+        return body.dates is not None or any(map(any, above)) or row != [str(position) for position in range(len(row))]
     # A row of returns with a damaged date must be refused as such, and not pass for a line of the header.
     if not _has_fractions(cells):
         return False
@@ -105,16 +108,16 @@ def _is_numbered_header(cells: Row, named: bool, body: Body) -> bool:
     """Whether a row of numbers, with no date to mark it as data, names the candidates: 0, 1, 2 or 5, 10, 20."""
     if not all(map(is_number, cells)):
         return False
-    whole, distinct = all(map(is_whole, cells)), len(set(cells))
-    if distinct == 1 and (named or len(cells) > 1):
+    constant, zero = len(set(cells)) == 1, not any(cell.strip("-0.,") for cell in cells)
+    # Every curve starts from the same capital, and every return from the same zero or fee.
+    if constant and (named or (len(cells) > 1 and (zero or not body.near_zero))):
         return False
-    if not named and distinct > 1 and cells == [str(position) for position in range(len(cells))]:
+    counts = not named and all(map(str.isdecimal, cells))
+    if counts and len(cells) > 1 and (body.decimals or cells == [str(position) for position in range(len(cells))]):
         return True
-    if not named and all(map(str.isdecimal, cells)) and body.decimals and distinct > 1:
-        return True
-    rising = whole and distinct > 2 and all(0 <= int(before) < int(after) for before, after in pairwise(cells))
-    rounder = body.decimals >= max(map(decimals, cells)) + (1 if whole else 3)
-    if (rounder and (not named or all(cell.strip("0.,") for cell in cells))) or (rising and not named):
+    rising = counts and all(int(before) <= int(after) for before, after in pairwise(cells))
+    rounder = body.decimals >= max(map(decimals, cells)) + (1 if all(map(is_whole, cells)) else 3)
+    if rising or (rounder and (not named or all(cell.strip("-0.,") for cell in cells))):
         raise EvidenceError(
             "ambiguous_header",
             f"The row {listing(cells)} could be the names of candidates or their first values. Say how many rows "

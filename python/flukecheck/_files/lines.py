@@ -12,9 +12,10 @@ from .._errors import EvidenceError
 
 Text = bytes | mmap
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SEPARATORS = "\t;,| "
 _FILLED = re.compile(rb"[^\s,;|\x1a]")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+([eE]-\d+)? ?%?")
 _HEAD_BYTES = 1 << 16
 _SAMPLE_LINES = 6
 _FOOTER_LINES = 6
@@ -23,13 +24,13 @@ _FOOTER_LINES = 6
 def as_utf8(data: Text) -> Text:
     """The text in UTF-8, with lines that end in LF or CRLF."""
     if np.frombuffer(data, np.uint8).max(initial=0) > 127 or b"\0" in data[:_HEAD_BYTES]:
-        from charset_normalizer import from_bytes
+        from chardet import detect
 
-        # A table is nearly all digits, which look like noise to the measure that is meant for prose.
-        decoded = from_bytes(bytes(data), cp_isolation=_ENCODINGS, threshold=1.0).best()
-        if decoded is None or "\0" in str(decoded):
+        # A few letters among digits are too little to tell other code pages apart, and only names depend on it.
+        encoding = detect(bytes(data), max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+        if encoding is None:
             raise EvidenceError("unreadable_file", "The file is not text. Save it as CSV, Parquet, Arrow, xlsx or npy.")
-        data = str(decoded).removeprefix("\ufeff").encode()
+        data = str(data, encoding, "replace").encode()
     return re.sub(rb"\r+\n?", b"\n", data) if re.search(rb"\r[^\n]", data[:_HEAD_BYTES]) else data
 
 
@@ -56,13 +57,18 @@ def split_off_sample(data: Text) -> tuple[Text, list[str]]:
     return data[:end] if end < len(data) else data, [data[start:stop].decode() for start, stop in reversed(spans)]
 
 
-def sniff_separator(sample: list[str]) -> str:
+def sniff_separator(data: Text, sample: list[str]) -> str:
     lines = [line.strip("\r ") for line in sample]
-    # One column of decimal commas, such as -0,0125, would pass for two columns of whole numbers.
-    if all(re.fullmatch(r"-?\d+(,\d+)?(E-\d+)? ?%?", line) for line in lines) and any(
-        re.search(r"^-0,|,0\d|^0,\d{3}", line) for line in lines
-    ):
-        return ";"
+    with_commas = [line.strip() for line in (*islice(each_line(data), 4), *sample) if "," in line]
+    if with_commas and all(map(_DECIMAL_COMMA.fullmatch, with_commas)):
+        # Nobody writes a whole number as -0 or 05, nor counts rows from 0 twice.
+        if sum(line.startswith("0,") for line in set(with_commas)) > 1 or re.search(r"-0,|,0\d", " ".join(with_commas)):
+            return ";"
+        raise EvidenceError(
+            "ambiguous_numbers",
+            f"A line such as {with_commas[0]} is one number with a decimal comma, or two whole numbers. "
+            "Pass separator=';' for the first or separator=',' for the second (--separator).",
+        )
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:

@@ -11,7 +11,7 @@ from .cells import CURRENCY, MISSING
 
 def _spelling(mark: str, grouping: str) -> str:
     whole = rf"[1-9]\d{{0,2}}([{grouping}'’ ]\d{{3}})+|\d+"
-    return rf"(?i)^[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+|inf(inity)?)(e[-+]?\d+)?$"
+    return rf"(?i)^[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+|inf(inity)?)(e[-+]?\d{{1,3}})?$"
 
 
 _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
@@ -51,7 +51,7 @@ def parse_numbers(
     cells = cells.str.replace_all("[,'’ ]" if mark == "." else "[.'’ ]", "").str.replace(",", ".", literal=True)
     if per_cent.any():
         # Moving the decimal point in the text gives the nearest double, and dividing by 100 does not.
-        exponent = cells.str.extract(r"[eE](.*)").cast(pl.Int64).fill_null(0) - 2
+        exponent = cells.str.extract(r"[eE]([-+]?\d{1,3})$").cast(pl.Int64).fill_null(0) - 2
         cells = (cells.str.replace(r"[eE].*", "") + "e" + exponent.cast(pl.String)).zip_with(per_cent, cells)
     numbers = cells.cast(pl.Float64)
     if per_cent.any():
