@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from flukecheck import EvidenceError, Panel
+from flukecheck import Panel
 from input_helpers import noise, refused
-from scipy.signal import lfilter
+from level_rates import SMOOTH, TOTALS, share_refused
 
 
 def business_days(periods):
@@ -55,40 +55,16 @@ def test_a_price_among_profits_in_money(level):
         Panel(values)
 
 
-def share_refused(make, runs=40):
-    refusals = 0
-    for seed in range(runs):
-        try:
-            Panel(make(seed))
-        except EvidenceError as error:
-            assert error.code == "not_returns"
-            refusals += 1
-    return refusals / runs
-
-
+@pytest.mark.parametrize("kind", TOTALS)
 @pytest.mark.parametrize(("periods", "at_least"), [(36, 0.75), (120, 0.9), (500, 1.0)])
-def test_running_totals_with_no_drift(periods, at_least):
-    def one_among_returns(seed):
-        values = noise(periods, 8, seed)
-        values[:, 0] = values[:, 0].cumsum()
-        return values
-
-    assert share_refused(one_among_returns) >= at_least
-    assert share_refused(lambda seed: noise(periods, 8, seed).cumsum(axis=0)) >= at_least
-
-
-SMOOTH = {
-    "AR(1) 0.5": ([1], [1, -0.5]),
-    "AR(1) 0.8": ([1], [1, -0.8]),
-    "5-period overlap": (np.ones(5), [1]),
-    "20-period overlap": (np.ones(20), [1]),
-}
+def test_running_totals_with_no_drift(kind, periods, at_least):
+    assert share_refused(TOTALS[kind], periods, runs=40) >= at_least
 
 
 @pytest.mark.parametrize("kind", SMOOTH)
 @pytest.mark.parametrize("periods", [36, 120, 500])
 def test_smooth_returns_are_accepted(kind, periods):
-    assert share_refused(lambda seed: lfilter(*SMOOTH[kind], noise(periods + 50, 50, seed), axis=0)[50:], 10) == 0
+    assert share_refused(SMOOTH[kind], periods, runs=15) == 0
 
 
 @pytest.mark.parametrize("periods", [36, 240])

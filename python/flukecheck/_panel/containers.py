@@ -99,13 +99,13 @@ def _from_mapping(series: Mapping[Any, Any]) -> Frame:
             )
         if np.ma.is_masked(cells):
             raise _masked(name, int(np.argmax(cells.mask)))
-    rows = max(map(len, series.values()), default=0)
-    check_size(rows, len(series))
+    check_size(max(map(len, series.values()), default=0), len(series))
     if any(map(_is_pandas, series.values())):
         from .from_pandas import from_series
 
         return from_series(series)
     columns = [_nested(cells) if isinstance(cells, list | tuple) else np.asarray(cells) for cells in series.values()]
+    rows = max((cells.size for cells in columns), default=0)
     for name, cells in zip(series, columns, strict=True):
         if cells.shape != (rows,):
             raise EvidenceError(
