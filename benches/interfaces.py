@@ -7,12 +7,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import flukecheck as fc
 import numpy as np
 import pandas as pd
 import polars as pl
 from timing import best_seconds, duration, heading, megabytes, peak_bytes, row, size, sweep
-
-import flukecheck as fc
 
 FEATURES: dict[str, Callable[[object], object]] = {
     "DSR": partial(fc.deflated_sharpe, effective_trials=50),

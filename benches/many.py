@@ -7,14 +7,13 @@ import time
 from pathlib import Path
 
 import baselines
+import flukecheck as fc
 import numpy as np
 import polars as pl
-from scenarios import families
-from timing import best_seconds, duration, heading, megabytes, row, size, sweep
-
-import flukecheck as fc
 from flukecheck._audit.digest import digest_of
 from flukecheck._panel import as_panel
+from scenarios import families
+from timing import best_seconds, duration, heading, megabytes, row, size, sweep
 
 # In a fresh process, so that its peak is the whole cost.
 _FROM_FILES = """

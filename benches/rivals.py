@@ -10,6 +10,7 @@ from typing import Any
 
 import baselines
 import fastcluster
+import flukecheck as fc
 import holdout
 import numpy as np
 import pandas as pd
@@ -19,8 +20,6 @@ from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import squareform
 from scipy.special import ndtr
 from timing import best_seconds, duration, heading, megabytes, peak_bytes, row, size, sweep
-
-import flukecheck as fc
 
 Job = Callable[[], Any]
 SIZES = [(1040, 80), (2560, 1000), (2560, 10_000)]

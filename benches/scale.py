@@ -7,10 +7,9 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+import flukecheck as fc
 import numpy as np
 from timing import best_seconds, duration, heading, megabytes, peak_bytes, row, size, sweep
-
-import flukecheck as fc
 
 KERNELS: dict[str, Callable[..., object]] = {
     "DSR": partial(fc.deflated_sharpe, effective_trials=50),

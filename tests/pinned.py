@@ -8,11 +8,14 @@ import hashlib
 import json
 import sys
 
+import flukecheck as fc
 import numpy as np
 
-import flukecheck as fc
-
-PINNED = {}
+PINNED = {
+    "default": "a7e6a70ef2bd5b7f82ce2a9a488fc5fb",
+    "robust": "66830baa795d8d7acb49acbb7d190d7c",
+    "single": "f4766939ea6cb60c8e0d806a2f2b7dc3",
+}
 
 
 def portable(periods, candidates):

@@ -3,12 +3,11 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+import flukecheck as fc
 import numpy as np
 import pytest
 from hypothesis import strategies as st
 from scenarios import families
-
-import flukecheck as fc
 
 DATA = Path(__file__).parent / "data"
 CLEAN_CSV = DATA / "samples" / "clean.csv"

@@ -1,5 +1,6 @@
 """Every public statistic against its plain twin, on awkward panels."""
 
+import flukecheck as fc
 import numpy as np
 import oracle
 import pytest
@@ -9,8 +10,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scenarios import NO_SKILL, families
 from scipy import stats
 from sweeps import awkward, noise, skilled, unchecked
-
-import flukecheck as fc
 
 ERROR_MODELS = st.sampled_from(["iid", "robust"])
 CONFIDENCES = st.floats(0.6, 0.999)

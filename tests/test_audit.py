@@ -4,14 +4,13 @@ import json
 import os
 from importlib.resources import files
 
+import flukecheck as fc
 import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
 from pinned import portable
 from sweeps import CLEAN_CSV, DATA, refused
-
-import flukecheck as fc
 
 SCHEMA = json.loads(files("flukecheck").joinpath("record.schema.json").read_text())
 DATES = pd.bdate_range("2020-01-01", periods=300)

@@ -6,14 +6,13 @@ import pty
 import subprocess
 import sys
 
+import flukecheck as fc
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sweeps import CLEAN_CSV, DATA, noise, skilled
-
-import flukecheck as fc
 from flukecheck._cli import main
+from sweeps import CLEAN_CSV, DATA, noise, skilled
 
 COMMAND = [sys.executable, "-m", "flukecheck"]
 DIAGNOSTICS = {

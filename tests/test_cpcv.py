@@ -1,5 +1,6 @@
 """Combinatorial purged cross-validation."""
 
+import flukecheck as fc
 import numpy as np
 import oracle
 import pandas as pd
@@ -11,8 +12,6 @@ from skfolio.model_selection import CombinatorialPurgedCV as SkfolioCV
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sweeps import noise, refused
-
-import flukecheck as fc
 
 
 @pytest.mark.parametrize(

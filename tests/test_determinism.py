@@ -4,6 +4,7 @@ import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import flukecheck as fc
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -11,8 +12,6 @@ import pyarrow as pa
 import pytest
 from pinned import PINNED, pinned_digests, portable
 from scenarios import families
-
-import flukecheck as fc
 
 POLICY = fc.Policy(error_model="robust", blocks=12, resamples=499)
 

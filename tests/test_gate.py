@@ -1,12 +1,11 @@
 """The gate's rules."""
 
+import flukecheck as fc
 import numpy as np
 import pytest
 import real_sweeps
 from scenarios import NO_SKILL
 from sweeps import noise, refused, skilled
-
-import flukecheck as fc
 
 
 def test_an_edge_passes_and_noise_fails():

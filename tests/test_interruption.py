@@ -3,11 +3,10 @@
 import signal
 import threading
 
+import flukecheck as fc
 import numpy as np
 import pytest
 from sweeps import noise, skilled
-
-import flukecheck as fc
 
 LONG_CALLS = {
     "pbo": lambda: fc.pbo(noise(100, 20_000), blocks=24, metric="sharpe"),

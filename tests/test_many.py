@@ -11,13 +11,12 @@ import weakref
 from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor
 
+import flukecheck as fc
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from sweeps import noise, refused, skilled
-
-import flukecheck as fc
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +39,7 @@ def test_each_sweep_has_its_own_options_and_its_own_error():
     batch = fc.gate_many(
         {
             "edge": skilled(),
-            "gap": np.where(np.arange(250)[:, None] == 9, np.nan, noise()),
+            "gap": np.where(np.eye(250, 12, -100), np.nan, noise()),
             ("own", 1): fc.Sweep(skilled(), policy=fc.Policy(seed=3), risk_free=1e-4, **options),
             "misspelt": fc.Sweep(noise(), riskfree=0),
             "nonsense": object(),

@@ -1,9 +1,11 @@
 """What must hold whatever the numbers are."""
 
+import flukecheck as fc
 import numpy as np
 import oracle
 import pytest
 import statsmodels.api as sm
+from flukecheck import formulas
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -12,9 +14,6 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.sandwich_covariance import cov_hac
 from sweeps import awkward, noise, skilled, unchecked
-
-import flukecheck as fc
-from flukecheck import formulas
 
 
 @st.composite

@@ -1,12 +1,11 @@
 """The values that the papers print, recomputed to six digits from their inputs."""
 
+import flukecheck as fc
 import numpy as np
 import pytest
+from flukecheck import formulas
 from scipy import stats
 from sweeps import refused
-
-import flukecheck as fc
-from flukecheck import formulas
 
 PAPER = {"sharpe": 2.5, "periods_per_year": 250, "observations": 1250, "skewness": -3, "raw_kurtosis": 10}
 NORMAL = {"skewness": 0, "raw_kurtosis": 3}

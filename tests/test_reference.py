@@ -2,11 +2,10 @@
 
 import json
 
+import flukecheck as fc
 import numpy as np
 import pytest
 from sweeps import DATA, refused
-
-import flukecheck as fc
 
 FOLDER = DATA / "reference"
 

@@ -3,11 +3,10 @@
 import inspect
 from dataclasses import fields
 
+import flukecheck as fc
 import numpy as np
 import pytest
 from sweeps import noise, refused, unchecked
-
-import flukecheck as fc
 
 DIAGNOSTICS = [
     fc.deflated_sharpe,

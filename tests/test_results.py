@@ -5,13 +5,12 @@ import pickle
 import subprocess
 import sys
 
+import flukecheck as fc
 import numpy as np
 import pandas as pd
 import pytest
-from sweeps import noise, skilled
-
-import flukecheck as fc
 from flukecheck._text.layout import beside
+from sweeps import noise, skilled
 
 HOSTILE = "<script>\x1b[31m\n=cmd"
 CALLS = [

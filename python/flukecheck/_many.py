@@ -90,8 +90,8 @@ def as_gated(
     if executor is not None:
         if not isinstance(executor, Executor):
             raise invalid("executor", "a concurrent.futures.Executor, such as Dask's client.get_executor()", executor)
-        submit = partial(executor.submit, _evaluate, policy=policy, threads=threads)
-        yield from _in_flight(sweeps, submit, _PATHS_AHEAD, _ARRAYS_AHEAD)
+        remote = partial(_evaluate, policy=policy, threads=threads)
+        yield from _in_flight(sweeps, executor, remote, _PATHS_AHEAD, _ARRAYS_AHEAD)
         return
 
     threads = threads or _core.default_threads()
@@ -108,14 +108,18 @@ def as_gated(
 
     pool = ThreadPoolExecutor(workers, thread_name_prefix="flukecheck")
     try:
-        yield from _in_flight(sweeps, partial(pool.submit, evaluate), 4 * workers, 2 * workers)
+        yield from _in_flight(sweeps, pool, evaluate, 4 * workers, 2 * workers)
     finally:
         abandoned.set()
         pool.shutdown(wait=False)
 
 
 def _in_flight(
-    sweeps: Mapping[Any, object], submit: Callable[[Sweep], Future[Outcome]], most_paths: int, most_arrays: int
+    sweeps: Mapping[Any, object],
+    executor: Executor,
+    evaluate: Callable[[Sweep], Outcome],
+    most_paths: int,
+    most_arrays: int,
 ) -> Iterator[tuple[Hashable, Outcome]]:
     pending: dict[Future[Outcome], Hashable] = {}
     submitted = 0
@@ -135,7 +139,7 @@ def _in_flight(
             submitted += 1
             try:
                 sweep = source if isinstance(source := sweeps[name], Sweep) else Sweep(source)
-                pending[submit(sweep)] = name
+                pending[executor.submit(evaluate, sweep)] = name
             except Exception as error:
                 yield name, _failed(error, "worker_failed")
                 continue

@@ -76,7 +76,7 @@ class Policy:
                 near = difflib.get_close_matches(key.lower(), keys, n=1)
                 hint = f"Did you mean {near[0]}?" if near else f"The keys, in no [table], are {', '.join(keys)}."
                 raise EvidenceError("unknown_policy_key", f"The policy has an unknown key, {label(key)}. {hint}")
-        switched_off = {key: None for key in _MAY_BE_OFF if settings.get(key) is False}
+        switched_off: dict[str, Any] = {key: None for key in _MAY_BE_OFF if settings.get(key) is False}
         return cls(**(settings | switched_off))
 
 

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Hashable
 from dataclasses import Field, fields, is_dataclass
-from typing import Any, get_args, get_origin, Literal
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def plain_result(result: Result) -> dict[str, Any]:
         plain["candidate"] = name_text(plain["candidate"])
     if "path_sharpes" in plain:
         plain["path_sharpes"] = [{"candidate": name_text(name), "sharpes": it} for name, it in plain["path_sharpes"]]
-    return {name: _plain(value) for name, value in plain.items()}
+    return dict(_plain(plain))
 
 
 def _plain(value: Any) -> Any:
@@ -37,6 +37,8 @@ def _plain(value: Any) -> Any:
         return _plain(value.tolist()) if value.dtype.kind == "f" and not np.isfinite(value).all() else value.tolist()
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
+    if isinstance(value, dict):
+        return {name: _plain(it) for name, it in value.items()}
     if is_dataclass(value):
         shared = SHARED_FIELDS if isinstance(value, Result) else ()
         return {it.name: _plain(getattr(value, it.name)) for it in stored_fields(value) if it.name not in shared}

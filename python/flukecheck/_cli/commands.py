@@ -65,7 +65,7 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
         else:
             show(result)
 
-    for key, parameter in reversed(inspect.signature(diagnostic).parameters.items()):
+    for key, parameter in reversed(list(inspect.signature(diagnostic).parameters.items())):
         if key in _PARAMETERS:
             kind, text = _PARAMETERS[key]
             run = click.option(

@@ -100,9 +100,8 @@ class BatchResult(Table, Mapping[Hashable, Outcome]):
         verdicts.sort(key=lambda named: not named[1].passed)
         errors = [f"{label(name)}: {it.error}" for name, it in self.items() if it.error is not None]
         passes = sum(it.passed for it in self.values())
-        opening = [
-            f"{counted(len(self), 'sweep')}: {passes:,} passed, {len(verdicts) - passes:,} failed, {len(errors):,} not evaluated."
-        ]
+        tally = f"{passes:,} passed, {len(verdicts) - passes:,} failed, {len(errors):,} not evaluated"
+        opening = [f"{counted(len(self), 'sweep')}: {tally}."]
         if passes and len(verdicts) > 1:
             opening += wrapped(
                 "Each sweep is judged alone, so up to one in twenty with no skill can pass. To choose among sweeps on "

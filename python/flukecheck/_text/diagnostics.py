@@ -70,14 +70,17 @@ def deflated_sharpe(result: results.DeflatedSharpeResult) -> str:
         f"Trials: {number(result.effective_trials)} effective ({source}), {result.raw_trials:,} raw. "
         f"The best {units} Sharpe ratio expected by luck is {number(result.expected_max_sharpe * scale)}.",
     ]
-    cells = sharpe_cells(result) | {
+    cells: Cells = {
         "DSR": lambda at: beside(float(result.dsr[at]), result.confidence),
         "DSR, all trials": lambda at: beside(float(result.dsr_all_trials[at]), result.confidence),
         "significant": lambda at: yes_or_no(result.significant[at]),
     }
     lead = (result.sharpe - result.expected_max_sharpe) / result.standard_error
     caution = ["DSR alone passes many correlated sweeps that have no skill. For a decision, use the gate."]
-    return page([opening, _strongest(result, lead, cells), caution if result.significant.any() else []], result.notes)
+    return page(
+        [opening, _strongest(result, lead, sharpe_cells(result) | cells), caution if result.significant.any() else []],
+        result.notes,
+    )
 
 
 def min_track_record(result: results.MinTrackRecordResult) -> str:
@@ -88,13 +91,13 @@ def min_track_record(result: results.MinTrackRecordResult) -> str:
         f"Enough means {result.confidence:g} confidence that the {units} Sharpe ratio is above "
         f"{number(result.reference_sharpe * scale)}.",
     ]
-    cells = sharpe_cells(result) | {
+    cells: Cells = {
         "PSR": lambda at: beside(float(result.psr[at]), result.confidence),
         "MinTRL": lambda at: periods(result.min_track_record[at]),
         "periods to go": lambda at: periods(result.extra_observations[at]),
     }
     lead = (result.sharpe - result.reference_sharpe) / result.standard_error
-    return page([opening, _strongest(result, lead, cells)], result.notes)
+    return page([opening, _strongest(result, lead, sharpe_cells(result) | cells)], result.notes)
 
 
 def cluster_trials(result: results.ClusterResult) -> str:

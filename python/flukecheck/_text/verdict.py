@@ -100,6 +100,18 @@ def what_it_would_take(result: GateResult) -> str:
     """Empty after a pass."""
     if result.passed:
         return ""
+    others = " and ".join(
+        _shortfall(result, it.name) for it in result.criteria if not it.passed and it.name != "min_dsr"
+    )
+    name, limit = subject_name(result), f"a DSR of {result.deflated_sharpe.confidence:.15g}"
+    if result.deflated_sharpe.significant[result.subject]:
+        return f"Candidate {name} fails on {others}. For {limit} it has enough: it needs {_needs(result)}."
+    return f"To reach {limit}, candidate {name} needs {_needs(result)}." + (
+        f" It also fails on {others}." if others else ""
+    )
+
+
+def _needs(result: GateResult) -> str:
     deflated, at = result.deflated_sharpe, result.subject
     units, scale = sharpe_units(result)
     needed, sharpe, most = deflated.observations_needed[at], deflated.sharpe_needed[at], deflated.max_trials[at]
@@ -110,19 +122,19 @@ def what_it_would_take(result: GateResult) -> str:
     if most < 1:
         survival = "it would fall short even as the only trial"
     elif most > 1e9:
-        survival = "no number of trials like these would change that"
+        survival = "it survives any number of trials like these"
     else:
         survival = f"it survives at most {counted(math.floor(most), 'effective trial')}"
-    sentence = (
-        f"To reach a DSR of {deflated.confidence:g}, {subject_name(result)} needs {ways or 'more periods and a higher Sharpe ratio'}"
-        f"; {survival}."
-    )
-    others = [CRITERION_TITLES[it.name] for it in result.criteria if not it.passed and it.name != "min_dsr"]
-    if others:
-        sentence += (
-            f" {'DSR is met, but it' if deflated.significant[at] else 'It also'} fails on {' and '.join(others)}."
-        )
-    return sentence
+    return f"{ways or 'both more periods and a higher Sharpe ratio'}; {survival}"
+
+
+def _shortfall(result: GateResult, criterion: str) -> str:
+    test, at = result.familywise_test, result.subject
+    if criterion != "max_familywise_p" or test is None:
+        return CRITERION_TITLES[criterion]
+    reached = test.t_statistic[at] / test.allowance[at]
+    gap = f" (t is {number(reached)}, and {number(test.critical_t)} would do)" if reached < test.critical_t else ""
+    return f"the family-wise test{gap}"
 
 
 def gate(result: GateResult) -> str:

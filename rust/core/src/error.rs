@@ -13,8 +13,6 @@ pub struct Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    const INTERRUPTED: &'static str = "interrupted";
-
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), column: None }
     }
@@ -24,11 +22,12 @@ impl Error {
     }
 
     pub fn interrupted() -> Self {
-        Self::new(Self::INTERRUPTED, "The work was stopped.")
+        Self::new("interrupted", "The work was stopped.")
     }
 
-    pub fn is_interruption(&self) -> bool {
-        self.code == Self::INTERRUPTED
+    /// Whether this says something of the run and nothing of the evidence, so that no result may rest on it.
+    pub fn is_accident(&self) -> bool {
+        matches!(self.code, "interrupted" | "out_of_memory")
     }
 }
 

@@ -54,11 +54,18 @@ impl<'a> Evidence<'a> {
         Ok(())
     }
 
-    /// A value for every column, with NaN for those left out.
+    /// A value for every column, with NaN for those left out. `value` is called for those too, so that the loop has no
+    /// branch and can be vectorised.
+    #[inline(always)]
     pub(crate) fn per_candidate(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
-        let or_nan =
-            |(column, moments): (usize, &Moments)| if moments.is_evaluated() { value(column) } else { f64::NAN };
-        self.moments.iter().enumerate().map(or_nan).collect()
+        let mut values = vec![0.0; self.candidates()];
+        for (column, slot) in values.iter_mut().enumerate() {
+            *slot = value(column);
+        }
+        for (slot, _) in values.iter_mut().zip(self.moments).filter(|(_, moments)| !moments.is_evaluated()) {
+            *slot = f64::NAN;
+        }
+        values
     }
 
     /// Centres a tile of `columns`, and scales it so that each column's sum of squares over all periods is `squares`.

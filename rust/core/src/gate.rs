@@ -124,7 +124,7 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
 /// A refusal stops the gate when a criterion needs the diagnostic, and is otherwise kept as the reason it is missing.
 fn required_if<T>(required: bool, diagnostic: Result<T>) -> Result<Result<T>> {
     match diagnostic {
-        Err(error) if required || error.is_interruption() => Err(error),
+        Err(error) if required || error.is_accident() => Err(error),
         kept => Ok(kept),
     }
 }

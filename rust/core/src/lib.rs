@@ -20,6 +20,7 @@ pub mod gate;
 pub mod haircut;
 mod hurdle;
 pub mod matrix;
+mod memory;
 pub mod min_trl;
 pub mod moments;
 mod normal;

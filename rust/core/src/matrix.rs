@@ -4,10 +4,12 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use crate::error::Result;
+use crate::memory::zeroed;
 use crate::parallel::Runner;
+use crate::simd::prefetch;
 
 pub const LANES: usize = 8;
 /// Row-major input is read several tiles at a time, in whole cache lines, while that fits in the second-level cache.
@@ -15,7 +17,7 @@ const STRIP_BYTES: usize = 700_000;
 const MAX_STRIP_TILES: usize = 4;
 
 /// One period of a tile's candidates, on one cache line.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(align(64))]
 pub struct Row(pub [f64; LANES]);
 
@@ -80,7 +82,7 @@ impl<'a> Matrix<'a> {
         };
         let strips = columns.chunks(LANES * tiles_per_strip.clamp(1, MAX_STRIP_TILES));
         let answers = runner.map(strips, tiles * nanoseconds_per_tile, |buffer: &mut Vec<Row>, strip| {
-            let tiles = self.read(runner.level, strip, 0..self.periods, buffer).chunks_mut(self.periods);
+            let tiles = self.read(runner, strip, 0..self.periods, buffer)?.chunks_mut(self.periods);
             strip.chunks(LANES).zip(tiles).map(|(columns, tile)| work(columns, tile)).collect::<Result<Vec<_>>>()
         })?;
         Ok(answers.into_iter().flatten().collect())
@@ -89,17 +91,17 @@ impl<'a> Matrix<'a> {
     /// Copies `periods` of ascending `columns` into `buffer`, one tile after another, and subtracts the baseline.
     pub(crate) fn read<'b>(
         &self,
-        level: Level,
+        runner: &Runner,
         columns: &[usize],
         periods: Range<usize>,
         buffer: &'b mut Vec<Row>,
-    ) -> &'b mut [Row] {
+    ) -> Result<&'b mut [Row]> {
         let needed = columns.len().div_ceil(LANES) * periods.len();
         if buffer.len() < needed {
-            buffer.resize(needed, Row::default());
+            *buffer = zeroed(needed, "Reading the returns")?;
         }
         let tiles = &mut buffer[..needed];
-        dispatch!(level, simd => {
+        dispatch!(runner.level, simd => {
             match self.lines {
                 Lines::Periods(rows) => copy_rows(&rows[periods.clone()], columns, tiles),
                 Lines::Candidates(lines) => {
@@ -115,12 +117,13 @@ impl<'a> Matrix<'a> {
                 }
             }
         });
-        tiles
+        runner.checkpoint()?;
+        Ok(tiles)
     }
 }
 
 #[inline(always)]
-pub(crate) fn subtract<S: Simd>(simd: S, tile: &mut [Row], baseline: &[f64]) {
+fn subtract<S: Simd>(simd: S, tile: &mut [Row], baseline: &[f64]) {
     for (row, &level) in tile.iter_mut().zip(baseline) {
         row.store(row.load(simd) - level);
     }
@@ -128,8 +131,15 @@ pub(crate) fn subtract<S: Simd>(simd: S, tile: &mut [Row], baseline: &[f64]) {
 
 #[inline(always)]
 fn copy_rows(rows: &[&[f64]], columns: &[usize], tiles: &mut [Row]) {
-    const ROWS_AT_ONCE: usize = 16;
+    const ROWS_AT_ONCE: usize = 8;
+    // The hardware does not foresee short runs that lie a whole row apart.
+    const ROWS_AHEAD: usize = 24;
     for (step, some_rows) in rows.chunks(ROWS_AT_ONCE).enumerate() {
+        for row in rows.iter().skip(step * ROWS_AT_ONCE + ROWS_AHEAD).take(ROWS_AT_ONCE) {
+            for &column in columns.iter().step_by(LANES).chain(columns.last()) {
+                prefetch(row, column);
+            }
+        }
         for (tile, columns) in columns.chunks(LANES).enumerate() {
             let targets = tiles[tile * rows.len() + step * ROWS_AT_ONCE..].iter_mut().zip(some_rows);
             let first = columns[0];
@@ -153,6 +163,7 @@ fn transpose<S: Simd>(simd: S, columns: [&[f64]; LANES], tile: &mut [Row]) {
         let mut vectors = [f64x8::splat(simd, 0.0); LANES];
         for (vector, column) in vectors.iter_mut().zip(columns) {
             *vector = f64x8::from_slice(simd, &column[step * LANES..][..LANES]);
+            prefetch(column, (step + 12) * LANES);
         }
         // Three perfect shuffles transpose an 8 by 8 block.
         for _ in 0..3 {
@@ -187,7 +198,9 @@ mod tests {
             Lines::Candidates(by_column.chunks(periods).collect()),
         ] {
             let mut buffer = Vec::new();
-            let tiles = Matrix::new(&lines, Some(&baseline)).read(Level::new(), &columns, 2..periods, &mut buffer);
+            let tiles = Matrix::new(&lines, Some(&baseline))
+                .read(&crate::parallel::unwatched(1), &columns, 2..periods, &mut buffer)
+                .unwrap();
             for (tile, columns) in tiles.chunks(periods - 2).zip(columns.chunks(LANES)) {
                 for (row, period) in tile.iter().zip(2..) {
                     assert_eq!(row.0, Row::of(columns, |column| cell(period, column) - 0.5).0);

@@ -7,6 +7,7 @@ use crate::matrix::{LANES, Matrix, Row};
 use crate::parallel::Runner;
 
 pub const LAGS: usize = 5;
+pub(crate) const USUAL_BLOCKS: usize = 16;
 /// Values that differ by less than this share of their size differ only by rounding.
 pub(crate) const ROUNDING: f64 = 1e-9;
 
@@ -32,6 +33,8 @@ pub struct Moments {
     pub raw_kurtosis: f64,
     /// At lags 1 to [`LAGS`].
     pub autocorrelations: [f64; LAGS],
+    /// The sum is taken block by block in any case, which spares the usual PBO a second look at the returns.
+    pub(crate) block_sums: [f64; USUAL_BLOCKS],
     /// A sum weighted by position, which tells apart columns that hold the same values in another order.
     pub(crate) fingerprint: f64,
 }
@@ -42,6 +45,11 @@ impl Moments {
     }
 }
 
+/// The rows of one of `blocks` contiguous blocks, which differ in length by at most one.
+pub(crate) fn block_rows(block: usize, blocks: usize, periods: usize) -> std::ops::Range<usize> {
+    block * periods / blocks..(block + 1) * periods / blocks
+}
+
 /// The moments of every column.
 pub fn survey(matrix: Matrix, runner: &Runner) -> Result<Vec<Moments>> {
     runner.announce("Checking the returns", 0, 1);
@@ -49,7 +57,9 @@ pub fn survey(matrix: Matrix, runner: &Runner) -> Result<Vec<Moments>> {
     let tiles = matrix.without_baseline().map_tiles(&columns, 4 * matrix.periods, runner, |_, tile| {
         Ok(dispatch!(runner.level, simd => survey_tile(simd, tile, matrix.baseline)))
     })?;
-    Ok(tiles.as_flattened()[..matrix.candidates].to_vec())
+    let mut moments = tiles.into_flattened();
+    moments.truncate(matrix.candidates);
+    Ok(moments)
 }
 
 #[derive(Clone, Copy)]
@@ -94,13 +104,18 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
         }
     }
     let (mut sum, mut fingerprint) = (zero, zero);
-    for row in tile.iter() {
-        let value = row.load(simd);
-        excess.include(value);
-        sum += value;
-        fingerprint += sum;
-        losing -= value.simd_lt(zero).to_vector();
-        gaining -= value.simd_gt(zero).to_vector();
+    let mut block_sums = [zero; USUAL_BLOCKS];
+    for (block, block_sum) in block_sums.iter_mut().enumerate() {
+        for row in &tile[block_rows(block, USUAL_BLOCKS, tile.len())] {
+            let value = row.load(simd);
+            excess.include(value);
+            *block_sum += value;
+            fingerprint += *block_sum;
+            losing -= value.simd_lt(zero).to_vector();
+            gaining -= value.simd_gt(zero).to_vector();
+        }
+        sum += *block_sum;
+        fingerprint += sum * std::f64::consts::PI;
     }
     if baseline.is_none() {
         (raw, trading, differing) = (excess, losing + gaining, losing + gaining);
@@ -109,23 +124,11 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
     // Centred, and scaled to a range of 1, so that neither a large mean nor the units cost accuracy.
     let count = tile.len() as f64;
     let (rough_mean, scale) = (sum / count, f64x8::splat(simd, 1.0) / (excess.high - excess.low));
-    let (mut powers, mut products, mut earlier) = ([zero; 4], [zero; LAGS], [zero; LAGS]);
-    for row in tile.iter() {
-        let deviation = (row.load(simd) - rough_mean) * scale;
-        let square = deviation * deviation;
-        powers[0] += deviation;
-        powers[1] += square;
-        powers[2] = square.mul_add_precise(deviation, powers[2]);
-        powers[3] = square.mul_add_precise(square, powers[3]);
-        for (product, lagged) in products.iter_mut().zip(earlier) {
-            *product = deviation.mul_add_precise(lagged, *product);
-        }
-        earlier = [deviation, earlier[0], earlier[1], earlier[2], earlier[3]];
-    }
+    let (powers, products) = centred_sums(simd, tile, &Row(rough_mean.to_array()), &Row(scale.to_array()));
 
     std::array::from_fn(|lane| {
         // `shift` is what rounding left of the mean.
-        let [shift, second, third, fourth] = powers.map(|power| power[lane] / count);
+        let [shift, second, third, fourth] = powers.map(|power| power.0[lane] / count);
         let m2 = second - shift * shift;
         let m3 = third - shift * (3.0 * second - 2.0 * shift * shift);
         let m4 = fourth - shift * (4.0 * third - shift * (6.0 * second - 3.0 * shift * shift));
@@ -149,10 +152,42 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
             sharpe: mean / standard_deviation,
             skewness: m3 / (m2 * m2.sqrt()),
             raw_kurtosis: m4 / (m2 * m2),
-            autocorrelations: products.map(|product| product[lane] / (count * m2)),
+            autocorrelations: products.map(|product| product.0[lane] / (count * m2)),
+            block_sums: block_sums.map(|sums| sums[lane]),
             fingerprint: fingerprint[lane],
         }
     })
+}
+
+/// The sums of the first four powers of the deviations, and of their products at each lag.
+///
+/// They take most of the registers, so a tile is walked once for each register's worth of lanes.
+#[inline(always)]
+fn centred_sums<S: Simd>(simd: S, tile: &[Row], mean: &Row, scale: &Row) -> ([Row; 4], [Row; LAGS]) {
+    let (mut all_powers, mut all_products) = ([*mean; 4], [*mean; LAGS]);
+    for part in 0..LANES / S::f64s::LEN {
+        let lanes = part * S::f64s::LEN..(part + 1) * S::f64s::LEN;
+        let (mean, scale) =
+            (S::f64s::from_slice(simd, &mean.0[lanes.clone()]), S::f64s::from_slice(simd, &scale.0[lanes.clone()]));
+        let zero = S::f64s::splat(simd, 0.0);
+        let (mut powers, mut products, mut earlier) = ([zero; 4], [zero; LAGS], [zero; LAGS]);
+        for row in tile {
+            let deviation = (S::f64s::from_slice(simd, &row.0[lanes.clone()]) - mean) * scale;
+            for (product, lagged) in products.iter_mut().zip(earlier).rev() {
+                *product = deviation.mul_add_precise(lagged, *product);
+            }
+            earlier = [deviation, earlier[0], earlier[1], earlier[2], earlier[3]];
+            let square = deviation * deviation;
+            powers[0] += deviation;
+            powers[1] += square;
+            powers[2] = square.mul_add_precise(deviation, powers[2]);
+            powers[3] = square.mul_add_precise(square, powers[3]);
+        }
+        for (sum, all) in powers.iter().chain(&products).zip(all_powers.iter_mut().chain(&mut all_products)) {
+            sum.store_slice(&mut all.0[lanes.clone()]);
+        }
+    }
+    (all_powers, all_products)
 }
 
 /// Columns that deserve a closer look before they are trusted as returns.

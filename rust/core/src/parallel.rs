@@ -220,6 +220,6 @@ mod tests {
                 runner.checkpoint()?;
             }
         };
-        assert!(runner.map(0..3usize, usize::MAX, endless).unwrap_err().is_interruption());
+        assert!(runner.map(0..3usize, usize::MAX, endless).unwrap_err().is_accident());
     }
 }

@@ -25,3 +25,15 @@ fn at_most_avx2(best: Level) -> Level {
     }
     best
 }
+
+/// Hints that `values[at]` will soon be read. `at` may be past the end.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables, reason = "the intrinsic is x86's alone")]
+pub fn prefetch(values: &[f64], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it cannot fault on any address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().wrapping_add(at).cast());
+    }
+}

@@ -11,7 +11,9 @@ use crate::error::Result;
 use crate::evidence::Evidence;
 use crate::parallel::Runner;
 
-const SAMPLE: usize = 48;
+/// This few columns fill one panel of the exact product, which then costs no more than the screen.
+const FEW: usize = 24;
+const MAX_SAMPLE: usize = 48;
 
 pub struct Component {
     pub columns: Vec<usize>,
@@ -21,18 +23,22 @@ pub struct Component {
 /// Groups of the evaluated columns that can be clustered apart from each other.
 pub fn components(evidence: &Evidence, distance_threshold: f64, runner: &Runner) -> Result<Vec<Component>> {
     let columns = &evidence.evaluated;
-    // Where most of a sample is one tangled family, the screen would settle little and is not worth its cost.
-    if columns.len() >= 8 * SAMPLE {
-        // Steps of the golden ratio do not fall in with the period of a parameter grid.
-        let spot = |step: usize| ((step as f64 * 0.618_033_988_749_895).fract() * columns.len() as f64) as usize;
-        let mut sample: Vec<usize> = (0..SAMPLE).map(|step| columns[spot(step)]).collect();
-        sample.sort_unstable();
-        let tangled = |component: &Component| !component.is_one_cluster && 3 * component.columns.len() > 2 * SAMPLE;
-        if screen(evidence, &sample, distance_threshold, runner)?.iter().any(tangled) {
-            return Ok(vec![Component { columns: columns.clone(), is_one_cluster: false }]);
-        }
+    if columns.len() <= FEW || is_one_tangle(evidence, distance_threshold, runner)? {
+        return Ok(vec![Component { columns: columns.clone(), is_one_cluster: false }]);
     }
     screen(evidence, columns, distance_threshold, runner)
+}
+
+/// Whether most of a sample is one loose family. The screen would then settle little, and is not worth its cost.
+fn is_one_tangle(evidence: &Evidence, distance_threshold: f64, runner: &Runner) -> Result<bool> {
+    let columns = &evidence.evaluated;
+    let size = (columns.len() / 5).clamp(8, MAX_SAMPLE);
+    // Steps of the golden ratio do not fall in with the period of a parameter grid.
+    let spot = |step: usize| ((step as f64 * 0.618_033_988_749_895).fract() * columns.len() as f64) as usize;
+    let mut sample: Vec<usize> = (0..size).map(|step| columns[spot(step)]).collect();
+    sample.sort_unstable();
+    let tangled = |component: &Component| !component.is_one_cluster && 3 * component.columns.len() > 2 * size;
+    Ok(screen(evidence, &sample, distance_threshold, runner)?.iter().any(tangled))
 }
 
 /// The most that a single-precision correlation can be off.

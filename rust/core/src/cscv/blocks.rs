@@ -7,7 +7,7 @@ use super::splits::{Splits, members};
 use crate::error::Result;
 use crate::evidence::Evidence;
 use crate::matrix::{LANES, Row};
-use crate::moments::ROUNDING;
+use crate::moments::{ROUNDING, USUAL_BLOCKS};
 use crate::parallel::Runner;
 
 #[derive(Clone, Copy, Default)]
@@ -27,30 +27,28 @@ pub struct BlockStatistics {
     /// The largest magnitude among each candidate's returns.
     pub sizes: Vec<f64>,
     pub flat_columns: Vec<usize>,
+    /// Whether any half is flat at a level other than zero, where its score must be forced to 0.
+    pub flat_away_from_zero: bool,
 }
 
 impl BlockStatistics {
     pub fn new(evidence: &Evidence, splits: &Splits, sharpe: bool, runner: &Runner) -> Result<Self> {
         let (blocks, periods) = (splits.blocks, evidence.periods());
-        let tiles = evidence.matrix.map_tiles(&evidence.evaluated, 3 * periods, runner, |columns, tile| {
-            let scale = Row::of(columns, |column| 1.0 / evidence.moments[column].size);
-            let mut table = vec![Block::default(); blocks * columns.len()];
-            for block in 0..blocks {
-                let rows = &tile[splits.rows(block)];
-                let lanes = dispatch!(runner.level, simd => reduce(simd, rows, sharpe.then_some(&scale)));
-                table.iter_mut().skip(block).step_by(blocks).zip(lanes).for_each(|(slot, lane)| *slot = lane);
-            }
-            Ok(table)
-        })?;
-        let mut table = tiles.concat();
-        let mut flat_columns = Vec::new();
-        for (&column, blocks) in evidence.evaluated.iter().zip(table.chunks_mut(blocks)) {
-            if sharpe && level_flat_blocks(blocks) >= splits.half() {
-                flat_columns.push(column);
-            }
+        let mut table = if blocks == USUAL_BLOCKS && !sharpe {
+            let sums = evidence.evaluated.iter().flat_map(|&column| evidence.moments[column].block_sums);
+            sums.map(|sum| Block { sum, ..Block::default() }).collect()
+        } else {
+            tabulate(evidence, splits, sharpe, runner)?
+        };
+        let (mut flat_columns, mut flat_away_from_zero) = (Vec::new(), false);
+        for (&column, blocks) in evidence.evaluated.iter().zip(table.chunks_mut(blocks)).filter(|_| sharpe) {
+            let mut levels = level_flat_blocks(blocks);
+            levels.retain(|&(_, count)| count >= splits.half());
+            flat_columns.extend(levels.first().map(|_| column));
+            flat_away_from_zero |= levels.iter().any(|&(level, _)| level != 0.0);
         }
         let sizes = evidence.evaluated.iter().map(|&column| evidence.moments[column].size).collect();
-        Ok(Self { blocks, periods, table, sizes, flat_columns })
+        Ok(Self { blocks, periods, table, sizes, flat_columns, flat_away_from_zero })
     }
 
     pub fn candidates(&self) -> usize {
@@ -67,6 +65,20 @@ impl BlockStatistics {
         let total: f64 = members(mask).map(|block| self.of(candidate)[block].sum).sum();
         total < -TIE * self.sizes[candidate] * (self.periods / 2) as f64
     }
+}
+
+fn tabulate(evidence: &Evidence, splits: &Splits, sharpe: bool, runner: &Runner) -> Result<Vec<Block>> {
+    let tiles = evidence.matrix.map_tiles(&evidence.evaluated, 3 * evidence.periods(), runner, |columns, tile| {
+        let scale = Row::of(columns, |column| 1.0 / evidence.moments[column].size);
+        let mut table = vec![Block::default(); splits.blocks * columns.len()];
+        for block in 0..splits.blocks {
+            let lanes =
+                dispatch!(runner.level, simd => reduce(simd, &tile[splits.rows(block)], sharpe.then_some(&scale)));
+            table.iter_mut().skip(block).step_by(splits.blocks).zip(lanes).for_each(|(slot, lane)| *slot = lane);
+        }
+        Ok(table)
+    })?;
+    Ok(tiles.concat())
 }
 
 /// How far apart values near `level` may be, as a share of the column's size, and still differ only by rounding.
@@ -98,14 +110,15 @@ fn reduce<S: Simd>(simd: S, rows: &[Row], scale: Option<&Row>) -> [Block; LANES]
     })
 }
 
-/// Gives flat blocks whose means differ only by rounding the same mean. Returns the most that share one.
-fn level_flat_blocks(blocks: &mut [Block]) -> usize {
-    let mut levels: Vec<(f64, usize)> = Vec::new();
+/// Gives flat blocks whose means differ only by rounding the same mean. Returns each level, zero first, and how
+/// many share it.
+fn level_flat_blocks(blocks: &mut [Block]) -> Vec<(f64, usize)> {
+    let mut levels = vec![(0.0, 0)];
     for block in blocks.iter_mut().filter(|block| block.centred_squares == 0.0) {
         match levels.iter_mut().find(|(level, _)| (block.mean - level).abs() <= rounding_at(*level)) {
             Some((level, count)) => (block.mean, *count) = (*level, *count + 1),
             None => levels.push((block.mean, 1)),
         }
     }
-    levels.into_iter().map(|(_, count)| count).max().unwrap_or(0)
+    levels
 }

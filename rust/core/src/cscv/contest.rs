@@ -101,7 +101,10 @@ impl<S: Simd, const SHARPE: bool> Leader<S, SHARPE> {
         Ranking {
             low: Score::<S, SHARPE>::bar(value - margin, rows_out),
             high: Score::<S, SHARPE>::bar(value + margin, rows_out),
-            beaten_less_lost: S::i64s::splat(value.token(), 0),
+            wins: S::i64s::splat(value.token(), 0),
+            losses: S::i64s::splat(value.token(), 0),
+            // Hidden from the compiler, which would otherwise turn the masked additions back into longer code.
+            one: S::i64s::splat(value.token(), std::hint::black_box(1)),
             value,
         }
     }
@@ -112,15 +115,25 @@ impl<S: Simd, const SHARPE: bool> Leader<S, SHARPE> {
 pub struct Ranking<S: Simd, const SHARPE: bool> {
     low: S::f64s,
     high: S::f64s,
-    beaten_less_lost: S::i64s,
+    wins: S::i64s,
+    losses: S::i64s,
+    one: S::i64s,
     value: S::f64s,
 }
 
 impl<S: Simd, const SHARPE: bool> Ranking<S, SHARPE> {
     #[inline(always)]
     pub fn compare(&mut self, rival: Score<S, SHARPE>) {
-        // A true mask is −1.
-        self.beaten_less_lost += rival.above(self.high).to_vector() - rival.below(self.low).to_vector();
+        let (lost, beaten) = (rival.above(self.high), rival.below(self.low));
+        if S::f64s::LEN == 8 {
+            // With mask registers, each of these is one instruction.
+            self.wins = beaten.select(self.wins + self.one, self.wins);
+            self.losses = lost.select(self.losses + self.one, self.losses);
+        } else {
+            // A true mask is −1.
+            self.wins -= beaten.to_vector();
+            self.losses -= lost.to_vector();
+        }
     }
 
     #[inline(always)]
@@ -129,7 +142,7 @@ impl<S: Simd, const SHARPE: bool> Ranking<S, SHARPE> {
             in_sample: leader.in_sample[lane],
             out_of_sample: self.value[lane],
             winner: leader.candidate[lane] as u32,
-            twice_rank: (candidates as i64 + 1 + self.beaten_less_lost[lane]) as u32,
+            twice_rank: (candidates as i64 + 1 + self.wins[lane] - self.losses[lane]) as u32,
             sign_of_return: i8::from(self.low[lane] > 0.0) - i8::from(self.high[lane] < 0.0),
         }
     }

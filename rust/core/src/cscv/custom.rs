@@ -32,22 +32,25 @@ pub fn outcomes(evidence: &Evidence, splits: &Splits, score: ScoreRows, runner: 
             }
         }
     };
+    let returns_size = evidence.evaluated.iter().map(|&column| evidence.moments[column].size).fold(0.0, f64::max);
     for split in 0..splits.count / 2 {
         runner.announce("Cross-validating (PBO)", split, splits.count / 2);
         runner.checkpoint()?;
         let complement = splits.count - 1 - split;
         let (this, other) = (checked_scores(split)?, checked_scores(complement)?);
-        let size = typical_size(&this, &other);
+        let size = typical_size(&this, &other, returns_size);
         outcomes[split] = dispatch!(runner.level, simd => contest(simd, &this, &other, size));
         outcomes[complement] = dispatch!(runner.level, simd => contest(simd, &other, &this, size));
     }
     Ok(outcomes)
 }
 
-/// The scale of the scores' rounding errors: their median magnitude, which one wild score cannot move.
-fn typical_size(this: &[f64], other: &[f64]) -> f64 {
+/// The scale of the scores' rounding errors. Their median magnitude resists a wild score, but may itself be only
+/// rounding, so the largest counts too, up to the size of the returns.
+fn typical_size(this: &[f64], other: &[f64], returns_size: f64) -> f64 {
     let mut sizes: Vec<f64> = this.iter().chain(other).map(|score| score.abs()).collect();
-    *sizes.select_nth_unstable_by(this.len(), f64::total_cmp).1
+    let (_, &mut median, larger) = sizes.select_nth_unstable_by(this.len(), f64::total_cmp);
+    larger.iter().fold(median, |size, larger| size.max(larger.min(returns_size)))
 }
 
 /// One split, the same in every lane: beside a call to the metric, the waste is small.

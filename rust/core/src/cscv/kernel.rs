@@ -94,8 +94,13 @@ impl<S: Simd> Subsets<S> {
                 statistics.of(candidate)[self.blocks.clone()].iter().zip(&self.steps)
             {
                 for (part, &(held, merge)) in parts.iter_mut().zip(step) {
-                    let centre = if SHARPE { S::f64s::splat(zero.token(), mean) } else { held * sum };
-                    *part = merge.apply::<SHARPE>(*part, Part { centre, squares: held * centred_squares });
+                    if SHARPE {
+                        let block =
+                            Part { centre: S::f64s::splat(zero.token(), mean), squares: held * centred_squares };
+                        *part = merge.apply::<SHARPE>(*part, block);
+                    } else {
+                        part.centre = held.mul_add_precise(sum, part.centre);
+                    }
                 }
             }
             table.push(parts);
@@ -117,17 +122,22 @@ struct Joined<'a, S: Simd> {
 
 impl<S: Simd> Joined<'_, S> {
     #[inline(always)]
-    fn score<const SHARPE: bool>(&self, early: &[Part<S>; 2], late: &[Part<S>; 2], side: usize) -> Score<S, SHARPE> {
+    fn score<const SHARPE: bool, const FLATS: bool>(
+        &self,
+        early: &[Part<S>; 2],
+        late: &[Part<S>; 2],
+        side: usize,
+    ) -> Score<S, SHARPE> {
         let (simd, lane) = (late[side].centre.token(), self.early_lane % S::f64s::LEN);
         let early = Part {
             centre: S::f64s::splat(simd, early[side].centre[lane]),
             squares: S::f64s::splat(simd, early[side].squares[lane]),
         };
         let Part { centre, squares } = self.merges[side].apply::<SHARPE>(early, late[side]);
-        let top = match SHARPE {
-            true => squares.simd_gt(NO_SQUARES).select(centre * centre.abs(), S::f64s::splat(simd, 0.0)),
-            false => centre,
-        };
+        let mut top = if SHARPE { centre * centre.abs() } else { centre };
+        if FLATS {
+            top = squares.simd_gt(NO_SQUARES).select(top, S::f64s::splat(simd, 0.0));
+        }
         Score { top, bottom: squares }
     }
 }
@@ -184,8 +194,10 @@ impl<S: Simd> Tables<S> {
 }
 
 /// The outcome of each split and of its complement, in the order of [`Rectangle::split_numbers`].
+///
+/// `FLATS` says that some half is flat away from zero. Most sweeps have none, and are spared the test.
 #[inline(always)]
-pub fn outcomes<S: Simd, const SHARPE: bool>(
+pub fn outcomes<S: Simd, const SHARPE: bool, const FLATS: bool>(
     simd: S,
     splits: &Splits,
     rectangle: &Rectangle,
@@ -207,7 +219,8 @@ pub fn outcomes<S: Simd, const SHARPE: bool>(
             let pair = &mut leaders[joined.number];
             let mut bars = [pair[0].bar, pair[1].bar];
             for (offset, (early, late)) in joined.early.iter().zip(joined.late).enumerate() {
-                let (this, other) = (joined.score(early, late, 0), joined.score(early, late, 1));
+                let (this, other) =
+                    (joined.score::<SHARPE, FLATS>(early, late, 0), joined.score::<SHARPE, FLATS>(early, late, 1));
                 if (this.above(bars[0]) | other.above(bars[1])).any_true() {
                     let candidate = joined.first_candidate + offset;
                     let size = S::f64s::splat(simd, if SHARPE { 1.0 } else { statistics.sizes[candidate] });
@@ -232,8 +245,8 @@ pub fn outcomes<S: Simd, const SHARPE: bool>(
         |joined| {
             let mut pair = rankings[joined.number];
             for (early, late) in joined.early.iter().zip(joined.late) {
-                pair[0].compare(joined.score(early, late, 1));
-                pair[1].compare(joined.score(early, late, 0));
+                pair[0].compare(joined.score::<SHARPE, FLATS>(early, late, 1));
+                pair[1].compare(joined.score::<SHARPE, FLATS>(early, late, 0));
             }
             rankings[joined.number] = pair;
         },

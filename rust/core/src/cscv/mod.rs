@@ -94,8 +94,9 @@ pub fn pbo(
         return Err(Error::about(column, "flat_half", message));
     }
     let outcomes = match metric {
-        Metric::Mean => built_in::<false>(&splits, &statistics, runner)?,
-        Metric::Sharpe => built_in::<true>(&splits, &statistics, runner)?,
+        Metric::Mean => built_in::<false, false>(&splits, &statistics, runner)?,
+        Metric::Sharpe if statistics.flat_away_from_zero => built_in::<true, true>(&splits, &statistics, runner)?,
+        Metric::Sharpe => built_in::<true, false>(&splits, &statistics, runner)?,
         Metric::Custom(score) => custom::outcomes(evidence, &splits, score, runner)?,
     };
 
@@ -123,7 +124,7 @@ pub fn pbo(
     })
 }
 
-fn built_in<const SHARPE: bool>(
+fn built_in<const SHARPE: bool, const FLATS: bool>(
     splits: &Splits,
     statistics: &BlockStatistics,
     runner: &Runner,
@@ -132,7 +133,7 @@ fn built_in<const SHARPE: bool>(
     let rectangles = splits.rectangles(if nanoseconds > 500_000 { runner.threads() } else { 1 });
     let outcomes = std::sync::Mutex::new(vec![Outcome::default(); splits.count]);
     runner.map(rectangles.iter(), nanoseconds, |(), rectangle| {
-        let pairs = dispatch!(runner.level, simd => kernel::outcomes::<_, SHARPE>(simd, splits, rectangle, statistics, runner))?;
+        let pairs = dispatch!(runner.level, simd => kernel::outcomes::<_, SHARPE, FLATS>(simd, splits, rectangle, statistics, runner))?;
         let mut outcomes = outcomes.lock().unwrap();
         for (split, pair) in rectangle.split_numbers().zip(pairs) {
             [outcomes[split], outcomes[splits.count - 1 - split]] = pair;

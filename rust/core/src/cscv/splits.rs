@@ -48,7 +48,7 @@ impl Splits {
     }
 
     pub fn rows(&self, block: usize) -> Range<usize> {
-        block * self.periods / self.blocks..(block + 1) * self.periods / self.blocks
+        crate::moments::block_rows(block, self.blocks, self.periods)
     }
 
     pub fn blocks_of(&self, split: usize) -> u32 {
@@ -58,9 +58,13 @@ impl Splits {
 
     /// Covers the splits that hold block 0, largest rectangle first. The other splits are their complements.
     ///
-    /// A larger rectangle shares its tables more widely, so they are small only when many threads need work.
+    /// A larger rectangle shares its tables more widely, but leaves fewer tasks for the threads.
     pub fn rectangles(&self, threads: usize) -> Vec<Rectangle> {
-        let (most_early, most_late) = if self.count / threads < 3000 { (16, 16) } else { (64, 40) };
+        let (most_early, most_late) = match self.count / threads {
+            ..1500 => (16, 16),
+            1500..6000 => (64, 24),
+            _ => (64, 72),
+        };
         let mut rectangles = Vec::new();
         for size in 1..=self.half() {
             let fits = |&&(subset, _): &&(u32, usize)| subset & 1 == 1 && subset.count_ones() as usize == size;

@@ -1,0 +1,51 @@
+"""The report's pictures, as images held in the page."""
+
+import base64
+import io
+import warnings
+
+from .. import plot
+from .._errors import EvidenceError
+from .._results.verdict import GateResult
+from .markup import Markup, tag
+
+_CAPTIONS = {
+    plot.equity_curves: "Each line is one candidate. The more that are tried, the better the best one looks.",
+    plot.luck: "The bars are the best result of a sweep like this one in which nothing has skill. To the right of the "
+    "dashed line, luck is an unlikely explanation.",
+    plot.sharpe_spread: "The hurdle rises with the number of trials and with how widely their results differ.",
+    plot.dsr_by_trials: "The gate uses the effective count, in which similar candidates count once.",
+    plot.pbo_logits: "The best candidate is picked on half of the history and ranked on the other half, for every way "
+    "of halving it.",
+    plot.degradation: "Points below the dotted line did worse out of sample. The halves share one total, so a negative "
+    "slope is usual.",
+    plot.correlations: "Each outlined square is a cluster of similar candidates, and counts as one trial.",
+}
+_NEED_RIVALS = (plot.sharpe_spread, plot.dsr_by_trials)
+
+
+def figures(result: GateResult) -> list[Markup]:
+    """Every picture that the result supports."""
+    from matplotlib import style
+    from matplotlib.figure import Figure
+
+    found = []
+    # A letter that the font lacks is drawn as a box; the page's own text has the name in full.
+    with style.context("default"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for draw, caption in _CAPTIONS.items():
+            if draw in _NEED_RIVALS and result.deflated_sharpe.raw_trials == 1:
+                continue
+            figure, image = Figure(figsize=(4.8, 3.4), layout="constrained"), io.BytesIO()
+            try:
+                title = draw(result, figure.subplots()).get_title("left")
+            except EvidenceError as error:
+                if error.code not in ("not_computed", "not_kept"):
+                    raise
+                continue
+            figure.savefig(image, format="png", dpi=190, metadata={"Software": None})
+            source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
+            found.append(
+                tag("figure", tag("img", src=source, alt=title, width="912", height="646"), tag("figcaption", caption))
+            )
+    return found

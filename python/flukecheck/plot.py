@@ -1,0 +1,231 @@
+"""Pictures of a result, in matplotlib (the `plot` extra).
+
+Each function takes a gate's result, or that of the diagnostic that it draws, and an optional axes.
+It returns the axes.
+"""
+
+from typing import Any, TypeVar
+
+import numpy as np
+
+from . import formulas
+from ._errors import EvidenceError
+from ._names import label
+from ._results.cases import Cases
+from ._results.diagnostics import DeflatedSharpeResult, FamilywiseResult, PboResult, Result
+from ._results.returns import excess_totals, ordered_correlations
+from ._results.verdict import GateResult
+from ._text.diagnostics import sharpe_units
+from ._text.layout import counted, number, shortened
+
+try:
+    from matplotlib.axes import Axes
+    from matplotlib.collections import LineCollection
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
+except ImportError as error:
+    raise ImportError('Pictures and reports need matplotlib: pip install matplotlib, or the "plot" extra.') from error
+
+__all__ = ["correlations", "degradation", "dsr_by_trials", "equity_curves", "luck", "pbo_logits", "sharpe_spread"]
+
+R = TypeVar("R", bound=Result)
+
+_MANY, _PICKED, _LIMIT, _INK = "#9fb1c4", "#0b5cad", "#c4471b", "#333333"
+_MOST_CURVES, _MOST_POINTS, _MOST_SPLITS, _MOST_CORRELATED = 150, 1500, 4000, 200
+_BINS = 30
+
+
+def _part(result: object, name: str, kind: type[R]) -> R:
+    if isinstance(result, GateResult) and name in result.missing:
+        raise EvidenceError("not_computed", result.missing[name])
+    part = result if isinstance(result, kind) else getattr(result, name, None)
+    if not isinstance(part, kind):
+        raise EvidenceError(
+            "invalid_parameter", f"This picture needs a result of {name}, not a {type(result).__name__}."
+        )
+    return part
+
+
+def _axes(ax: Axes | None, title: str, x_label: str, y_label: str) -> Axes:
+    if ax is None:
+        from matplotlib.pyplot import subplots
+
+        ax = subplots(layout="constrained")[1]
+    ax.set_title(title, loc="left")
+    ax.set(xlabel=x_label, ylabel=y_label)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _legend(ax: Axes, over_bars: bool = False) -> Axes:
+    if over_bars:
+        ax.set_ylim(0, 1.35 * ax.get_ylim()[1])
+    legend = ax.legend(loc="upper left" if over_bars else "best", fontsize="small", framealpha=0.92, edgecolor="none")
+    for text in legend.get_texts():
+        # A name with dollar signs is not mathematics.
+        text.set_parse_math(False)
+    return ax
+
+
+def _picked(result: Result, strength: Any) -> tuple[int, str]:
+    """The column to pick out, and its entry in a legend."""
+    column = result.subject if isinstance(result, GateResult) else int(np.nanargmax(strength))
+    judged = isinstance(result, GateResult) and (result.candidate is not None or len(result.candidates) == 1)
+    return column, f"{'Candidate' if judged else 'Strongest:'} {shortened(label(result.candidates[column]), 32)}"
+
+
+def _evenly(count: int, most: int) -> Any:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def dsr_by_trials(result: GateResult | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
+    """The strongest candidate's DSR against the number of trials, with the limit and both counts marked."""
+    deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
+    column, name = _picked(result, -deflated.p_value)
+    counts = deflated.effective_trials, deflated.raw_trials
+    trials = np.union1d(np.geomspace(1, 10 * max(*counts, 10), 200), counts)
+    # A normal return of this Sharpe ratio, over the periods that give it the same standard error, has the same DSR.
+    shape: dict[str, Any] = {
+        "sharpe": deflated.sharpe[column],
+        "skewness": 0,
+        "raw_kurtosis": 3,
+        "periods_per_year": None,
+    }
+    observations = 1 + (formulas.standard_error(**shape, observations=2) / deflated.standard_error[column]) ** 2
+    dsr = formulas.deflated_sharpe(
+        **shape, observations=observations, trials=trials, sharpe_variance=deflated.sharpe_variance
+    )
+    ax = _axes(ax, "DSR against the number of trials", "Independent trials", "Deflated Sharpe ratio")
+    ax.semilogx(trials, dsr, color=_PICKED, label=name)
+    ax.axhline(deflated.confidence, color=_LIMIT, linestyle="--", label=f"Limit: {deflated.confidence:g}")
+    for count, kind, marker, face in zip(counts, ("Effective", "Raw"), "os", (_PICKED, "none"), strict=True):
+        style: dict[str, Any] = {"color": _PICKED, "markerfacecolor": face, "markersize": 7 if marker == "o" else 10}
+        ax.plot(count, dsr[trials == count], marker, label=f"{kind} trials: {number(float(count))}", **style)
+    ax.xaxis.set_major_formatter(lambda count, _: number(count))
+    ax.set_ylim(min(0.8, dsr.min() - 0.05), 1.01)
+    return _legend(ax)
+
+
+def sharpe_spread(result: GateResult | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
+    """The candidates' Sharpe ratios, against the best that luck is expected to give."""
+    deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
+    (units, scale), (column, name) = sharpe_units(result), _picked(result, -deflated.p_value)
+    sharpes = deflated.sharpe[deflated.evaluated] * scale
+    hurdle, needed = deflated.expected_max_sharpe * scale, deflated.sharpe_needed[column] * scale
+    span = [*sharpes, hurdle, needed if np.isfinite(needed) else hurdle]
+    ax = _axes(ax, "Sharpe ratios against the hurdle", f"{units.capitalize()} Sharpe ratio", "Candidates")
+    ax.hist(sharpes, _BINS, range=(min(span), max(span)), color=_MANY)
+    ax.axvline(hurdle, ymax=0.74, color=_INK, linestyle=":", label=f"Best expected by luck: {number(hurdle)}")
+    if np.isfinite(needed):
+        ax.axvline(
+            needed,
+            ymax=0.74,
+            color=_LIMIT,
+            linestyle="--",
+            label=f"Needed for a DSR of {deflated.confidence:g}: {number(needed)}",
+        )
+    ax.axvline(deflated.sharpe[column] * scale, ymax=0.74, color=_PICKED, label=name)
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return _legend(ax, over_bars=True)
+
+
+def luck(result: GateResult | FamilywiseResult, ax: Axes | None = None) -> Axes:
+    """The strongest candidate's t-statistic, after its allowance, against the best t-statistic under luck."""
+    test = _part(result, "familywise_test", FamilywiseResult)
+    tested = test.t_statistic / test.allowance
+    column, name = _picked(result, tested)
+    ax = _axes(ax, "The best t-statistic under luck", "t-statistic", "Share of sweeps with no skill")
+    quantiles = test.luck_quantiles
+    ax.hist(quantiles, _BINS * 2 // 3, weights=np.full(len(quantiles), 1 / len(quantiles)), color=_MANY)
+    if np.isfinite(test.critical_t):
+        ax.axvline(test.critical_t, ymax=0.74, color=_LIMIT, linestyle="--", label=f"Needed: {number(test.critical_t)}")
+    if np.isfinite(tested[column]):
+        ax.axvline(tested[column], ymax=0.74, color=_PICKED, label=f"{name}, t = {number(tested[column])}")
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return _legend(ax, over_bars=True)
+
+
+def pbo_logits(result: GateResult | PboResult, ax: Axes | None = None) -> Axes:
+    """How the in-sample winner ranks out of sample. The share at or below the threshold is PBO."""
+    overfitting = _part(result, "pbo", PboResult)
+    cases, threshold = Cases.of(overfitting), overfitting.threshold
+    reach = 1.02 * max(1.0, np.abs(cases.logit - threshold).max())
+    # A bin ends just above the threshold, so that none holds both kinds of split.
+    edges = threshold + 1e-9 + np.linspace(-reach, reach, _BINS + 1)
+    ax = _axes(ax, "The winner's rank out of sample", "Logit of the rank (0 is the median)", "Splits")
+    for overfit, colour, text in ((True, _LIMIT, f"Overfit: {overfitting.pbo:.1%} (PBO)"), (False, _MANY, "Held up")):
+        ax.hist(cases.logit[cases.below_threshold == overfit], edges.tolist(), color=colour, label=text)
+    return _legend(ax, over_bars=True)
+
+
+def degradation(result: GateResult | PboResult, ax: Axes | None = None) -> Axes:
+    """The winner's out-of-sample score against its in-sample score, a point for each of up to 4,000 splits."""
+    overfitting = _part(result, "pbo", PboResult)
+    cases = Cases.of(overfitting)
+    units, scale = sharpe_units(result) if overfitting.metric == "sharpe" else ("", 1.0)
+    score = {"sharpe": f"{units} Sharpe", "mean": "mean return"}.get(overfitting.metric, "score")
+    inside, outside, shown = cases.in_sample * scale, cases.out_of_sample * scale, _evenly(len(cases), _MOST_SPLITS)
+    ax = _axes(ax, "The winner, in and out of sample", f"In-sample {score}", f"Out-of-sample {score}")
+    ax.scatter(
+        inside[shown], outside[shown], 6 if len(shown) > 100 else 30, _MANY, alpha=0.6, linewidths=0, rasterized=True
+    )
+    ends = np.array([inside.min(), inside.max()])
+    ax.plot(ends, ends, color=_INK, linestyle=":", label="As good as in sample")
+    if (slope := overfitting.degradation_slope) is not None:
+        ax.plot(ends, outside.mean() + slope * (ends - inside.mean()), color=_PICKED, label=f"Fit: slope {slope:.2f}")
+    ax.axhline(0, color=_INK, linewidth=0.6)
+    return _legend(ax)
+
+
+def correlations(result: GateResult, ax: Axes | None = None) -> Axes:
+    """The correlation matrix in cluster order, of up to 200 evenly spaced candidates."""
+    verdict = _part(result, "gate", GateResult)
+    if verdict.cluster_trials is None:
+        raise EvidenceError("not_computed", verdict.missing["cluster_trials"])
+    labels = verdict.cluster_trials.labels
+    order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
+    columns = order[_evenly(len(order), _MOST_CORRELATED)]
+    shown = f"{len(columns)} of {len(order):,} candidates" if len(columns) < len(order) else "Candidates"
+    ax = _axes(
+        ax, "Correlations in cluster order", f"{shown}, in {counted(verdict.cluster_trials.clusters, 'cluster')}", ""
+    )
+    image = ax.imshow(ordered_correlations(verdict, columns), "RdBu", vmin=-1, vmax=1, interpolation="nearest")
+    edges = [0, *(np.flatnonzero(np.diff(labels[columns])) + 1), len(columns)]
+    for first, stop in np.column_stack([edges[:-1], edges[1:]]) - 0.5:
+        ax.plot(
+            [first, stop, stop, first, first],
+            [first, first, stop, stop, first],
+            color="black",
+            linewidth=0.7,
+            clip_on=False,
+        )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+    ax.figure.colorbar(image, ax=ax, label="Correlation", ticks=[-1, -0.5, 0, 0.5, 1])
+    return ax
+
+
+def equity_curves(result: GateResult, ax: Axes | None = None) -> Axes:
+    """The running sum of each candidate's excess return, for up to 150 of them, with the strongest picked out.
+
+    Returns are summed and not compounded, since they may be in per cent or in money.
+    """
+    verdict = _part(result, "gate", GateResult)
+    column, name = _picked(verdict, None)
+    others = verdict.ranking[verdict.ranking != column]
+    shown, rows = others[_evenly(len(others), _MOST_CURVES)], _evenly(verdict.observations, _MOST_POINTS)
+    dates, totals = excess_totals(verdict, [column, *shown], rows)
+    measure = "return" if verdict.measured_against == "zero" else "excess return"
+    ax = _axes(ax, "Equity curves", "Period" if dates is None else "", f"Running sum of {measure}s")
+    times = rows if dates is None else date2num(dates)
+    if len(shown):
+        text = f"{len(shown)} of the other {len(others):,}" if len(shown) < len(others) else "The others"
+        curves = [np.column_stack([times, total]) for total in totals[1:]]
+        ax.add_collection(LineCollection(curves, colors=_MANY, linewidths=0.5, alpha=0.7, label=text, rasterized=True))
+    ax.plot(times, totals[0], color=_PICKED, label=name)
+    ax.axhline(0, color=_INK, linewidth=0.6)
+    if dates is not None:
+        ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    return _legend(ax)

@@ -1,0 +1,46 @@
+"""A quick, seeded cut of the calibration."""
+
+import flukecheck as fc
+import pytest
+from calibration_cells import Cell, measure
+from scipy.stats import binom
+
+CELLS = [
+    Cell("level", scenario, periods, candidates, 0.0, 400)
+    for scenario, periods, candidates in (
+        ("two families", 250, 50),
+        ("autocorrelated, two families", 1250, 30),
+        ("overlapping", 36, 50),
+        ("overlapping", 120, 5),
+        ("overlapping by 20", 60, 1),
+        ("negative skew", 120, 50),
+        ("faint drift", 250, 1),
+        ("five crashes, little else", 250, 20),
+        ("hidden trials: overlapping", 250, 20),
+    )
+]
+
+
+def holds_its_level(cell, **policy):
+    return measure(cell, fc.Policy(blocks=2, **policy))["gate"] <= binom.ppf(0.99, cell.runs, 0.05)
+
+
+@pytest.mark.parametrize("cell", CELLS, ids=str)
+def test_the_gate_holds_its_level(cell):
+    assert holds_its_level(cell)
+
+
+def test_without_the_familywise_guard_it_does_not():
+    assert not any(holds_its_level(cell, max_familywise_p=None) for cell in CELLS[:3])
+
+
+def test_without_the_allowance_it_does_not():
+    assert not holds_its_level(CELLS[2], block_length=3)
+
+
+def test_the_gate_still_finds_an_edge():
+    assert measure(Cell("power", "two families", 1250, 100, 1.5, 400))["gate"] >= binom.ppf(0.01, 400, 0.58)
+
+
+def test_the_lower_bounds_hold_together():
+    assert measure(Cell("coverage", "negative skew", 1250, 20, 3.0, 400))["covered"] >= binom.ppf(0.01, 400, 0.95)
