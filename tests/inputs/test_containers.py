@@ -92,7 +92,9 @@ def test_float64_is_not_copied(order):
     values = np.array(noise(), order=order)
     values[:5, 1] = np.nan
     frame = pd.DataFrame(values, pd.bdate_range("2020-01-01", periods=120), copy=False)
-    for source in (values, values[5:, 1:3], frame, frame.reset_index()):
+    with_date_column = pd.DataFrame(values, copy=False)
+    with_date_column.insert(0, "date", frame.index)
+    for source in (values, values[5:, 1:3], frame, with_date_column):
         assert np.shares_memory(Panel(source).values, values)
     assert values.flags.writeable
 

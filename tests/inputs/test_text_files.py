@@ -267,6 +267,7 @@ def test_numbers_that_may_be_names_are_never_guessed(names):
         (TEXT.replace("0.032047", '"0.032047'), "ragged_rows", "Line 5"),
         ("5,10\n-8,-27\n12,-6\n-8,9\n-1,11\n5,2\n", "ambiguous_header", "5, 10"),
         ("return\n1,25\n-2,5\n3,75\n-1,5\n2,25\n", "ambiguous_numbers", "--separator"),
+        (with_stamps("date", (CLEAN.index - pd.Timestamp("1970")).days), "not_returns", "a date"),
         (HEADER, "no_values", "No rows"),
     ],
     ids=lambda value: value[:20],

@@ -146,7 +146,8 @@ def times_from_numbers(numbers: Floats, named: bool) -> Times | None:
             return None
     if not named:
         return None
-    if low >= 10_000 and high < 80_000:
+    # Serials reach 25,569 in 1970. Smaller numbers may as well be days since 1970, as R and Arrow count them.
+    if low >= 10_000 and 25_569 <= high < 80_000:
         # A serial holds the time of day as a rounded fraction.
         seconds = np.rint(numbers * 86_400).astype("timedelta64[s]")
         return times_from_stamps(np.datetime64("1899-12-30") + seconds)
