@@ -194,6 +194,8 @@ def familywise(returns, given_length, resamples, seed, unseen_trials=0, confiden
     spread = drawn.var(axis=1) * draws
     varies = spread > 1e-10 * (drawn**2).sum(axis=1) + 1e-18 * periods * centred(returns).var(axis=0)
     luck = np.where(varies, drawn.sum(axis=1) / np.sqrt(np.where(varies, spread, 1)), 0)
+    if not given_length:
+        luck /= 1 + (1 / (draws - 1) - 2 / (3 * draws)) / 4 * np.clip(luck**2 - 2.7, 0, 9)
 
     tested = observed / allowed
     order = np.argsort(-tested, kind="stable")
@@ -207,8 +209,10 @@ def familywise(returns, given_length, resamples, seed, unseen_trials=0, confiden
     )
     own = (1 + (luck >= reach).sum(axis=0)) / (1 + resamples)
     critical = np.sort(luck.max(axis=1))[-int((1 - confidence + 1e-12) / (1 + unseen_trials) * (1 + resamples))]
-    error = allowed * np.sqrt(ratios / periods * np.maximum(1, variance_factor(*moments(returns))))
-    return observed, allowed, np.minimum(1, p_values + unseen_trials * own), moments(returns)[0] - critical * error
+    sharpe, _, kurtosis = moments(returns)
+    mean_bound = sharpe - critical * allowed * np.sqrt(ratios / periods)
+    bound = mean_bound / (1 + max(critical, 0) * np.sqrt((kurtosis - 1) / 4 / periods)) ** np.sign(mean_bound)
+    return observed, allowed, np.minimum(1, p_values + unseen_trials * own), bound
 
 
 def haircut(returns, method, tests):

@@ -12,9 +12,9 @@ import flukecheck as fc
 import numpy as np
 
 PINNED = {
-    "default": "a7e6a70ef2bd5b7f82ce2a9a488fc5fb",
-    "robust": "66830baa795d8d7acb49acbb7d190d7c",
-    "single": "f4766939ea6cb60c8e0d806a2f2b7dc3",
+    "default": "47524757578355421d99b510132c9ca8",
+    "robust": "d369e57db921c45cdc3cf419eaf489da",
+    "single": "536ad2e7e061a2c99eedd35efd7c6f5a",
 }
 
 

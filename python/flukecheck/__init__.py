@@ -6,7 +6,7 @@ Start with `gate(returns)`, where rows are periods and columns are every candida
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import formulas
+from . import _fork, formulas  # noqa: F401 (_fork must be listening before any fork)
 from ._core import VERSION
 from ._cpcv import CombinatorialPurgedCV
 from ._diagnostics import cluster_trials, deflated_sharpe, familywise_test, haircut_sharpe, min_track_record, pbo

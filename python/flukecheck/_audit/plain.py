@@ -15,6 +15,14 @@ from .._results.table import Flags, Floats, Integers, Words, read_only
 # Inside a gate's record, the diagnostics do not repeat these.
 SHARED_FIELDS = tuple(field.name for field in fields(Result))
 
+# For each kind of array: the type of nearly every cell in JSON, the type of any cell, and NumPy's.
+_ARRAYS: dict[Any, tuple[type, Any, type]] = {
+    Floats: (float, float | None, np.float64),
+    Flags: (bool, bool, np.bool_),
+    Integers: (int, int, np.int64),
+    Words: (str, str | None, object),
+}
+
 
 def stored_fields(kind: Any) -> list[Field[Any]]:
     return [field for field in fields(kind) if field.metadata.get("stored", True)]
@@ -62,14 +70,10 @@ def name_of(plain: Any) -> Hashable:
 
 def typed(plain: Any, kind: Any) -> Any:
     """`plain` as a value of a number, text or array type. Raises `TypeError` if it is not one."""
-    for array, cell, dtype in (
-        (Floats, float | None, float),
-        (Flags, bool, bool),
-        (Integers, int, np.int64),
-        (Words, str | None, object),
-    ):
-        if kind == array:
-            return read_only(np.array([typed(value, cell) for value in typed(plain, list)], dtype=dtype))
+    if kind in _ARRAYS:
+        usual, cell, dtype = _ARRAYS[kind]
+        cells = [value if type(value) is usual else typed(value, cell) for value in typed(plain, list)]
+        return read_only(np.array(cells, dtype=dtype))
     if get_origin(kind) is Literal:
         return typed(plain, str)
     if type(None) in get_args(kind):

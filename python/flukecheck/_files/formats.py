@@ -10,6 +10,7 @@ from typing import IO
 import numpy as np
 
 from .._errors import EvidenceError
+from .._fork import with_working_polars
 from .._names import label
 from .._panel.containers import to_frame
 from .._panel.frame import Frame
@@ -64,8 +65,12 @@ def _content(source: Source) -> Path | bytes:
     return data.encode() if isinstance(data, str) else data
 
 
+def _opened(content: Path | bytes) -> IO[bytes]:
+    return content.open("rb", buffering=0) if isinstance(content, Path) else io.BytesIO(content)
+
+
 def _parse(content: Path | bytes, reading: Reading) -> Frame:
-    with content.open("rb", buffering=0) if isinstance(content, Path) else io.BytesIO(content) as file:
+    with _opened(content) as file:
         magic = file.read(_MAGIC_BYTES)
         file.seek(0)
         if magic.startswith(b"\x1f\x8b"):
@@ -76,6 +81,14 @@ def _parse(content: Path | bytes, reading: Reading) -> Frame:
             if isinstance(content, Path) and content.stat().st_size > _MAP_ARRAY_FROM_BYTES:
                 return to_frame(np.load(content, mmap_mode="r"))
             return to_frame(np.load(file, allow_pickle=False))
+    for start, kind in _UNSUPPORTED.items():
+        if magic.startswith(start):
+            raise EvidenceError("unreadable_file", f"The file is {kind}, which is not read. Save it as {_FORMATS}.")
+    return with_working_polars(_parse_table, content, magic, reading)
+
+
+def _parse_table(content: Path | bytes, magic: bytes, reading: Reading) -> Frame:
+    with _opened(content) as file:
         if magic.startswith(b"PAR1"):
             from .columnar import read_parquet
 
@@ -88,9 +101,6 @@ def _parse(content: Path | bytes, reading: Reading) -> Frame:
             from .workbook import read_workbook
 
             return read_workbook(file.read(), reading)
-        for start, kind in _UNSUPPORTED.items():
-            if magic.startswith(start):
-                raise EvidenceError("unreadable_file", f"The file is {kind}, which is not read. Save it as {_FORMATS}.")
         from .delimited import read_text
 
         if isinstance(content, Path) and content.stat().st_size > _MAP_TEXT_FROM_BYTES:

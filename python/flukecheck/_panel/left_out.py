@@ -9,6 +9,8 @@ from .table import Floats, Table, counted
 
 # Rounding to float32, to six decimals or to cents leaves a copy of the baseline well within this share of its range.
 _ROUNDING_SHARE = 1e-4
+# For one period, even in per cent.
+_MAX_CASH_RETURN = 2.0
 _FLOAT32_STEP = 2.0**-24
 
 
@@ -20,7 +22,7 @@ def without_rounding_noise(values: Floats, survey: Survey, baseline: Floats | No
     """
     mean, extent = survey.mean, survey.maximum - survey.minimum
     if baseline is None:
-        steady = np.flatnonzero(survey.evaluated & (extent < np.abs(mean) / 20))
+        steady = np.flatnonzero(survey.evaluated & (extent < np.abs(mean) / 20) & (np.abs(mean) < _MAX_CASH_RETURN))
         noisy = [column for column in steady if _is_rounded_cash(values[:, column])]
     else:
         noisy = list(np.flatnonzero(survey.evaluated & (extent < _ROUNDING_SHARE * np.ptp(baseline))))

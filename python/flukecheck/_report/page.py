@@ -108,7 +108,7 @@ def _candidates(result: GateResult) -> list[Markup]:
     shown = [
         tag(
             "p",
-            f"The strongest {min(len(result.ranking), _CANDIDATES_SHOWN)} of {total:,}. The audit record holds them all.",
+            f"The strongest {min(len(result.ranking), _CANDIDATES_SHOWN)} of {total:,}. The record holds them all.",
         )
     ]
     return [*(shown if len(rows) < total else []), table(header, rows, "numbers"), tag("p", key, kind="key")]

@@ -135,20 +135,19 @@ fn copy_rows(rows: &[&[f64]], columns: &[usize], tiles: &mut [Row]) {
     // The hardware does not foresee short runs that lie a whole row apart.
     const ROWS_AHEAD: usize = 24;
     for (step, some_rows) in rows.chunks(ROWS_AT_ONCE).enumerate() {
-        for row in rows.iter().skip(step * ROWS_AT_ONCE + ROWS_AHEAD).take(ROWS_AT_ONCE) {
-            for &column in columns.iter().step_by(LANES).chain(columns.last()) {
-                prefetch(row, column);
-            }
-        }
+        let coming_rows = &rows[(step * ROWS_AT_ONCE + ROWS_AHEAD).min(rows.len() - some_rows.len())..];
         for (tile, columns) in columns.chunks(LANES).enumerate() {
-            let targets = tiles[tile * rows.len() + step * ROWS_AT_ONCE..].iter_mut().zip(some_rows);
-            let first = columns[0];
-            if columns.get(LANES - 1) == Some(&(first + LANES - 1)) {
-                for (target, row) in targets {
+            let targets = tiles[tile * rows.len() + step * ROWS_AT_ONCE..].iter_mut().zip(some_rows).zip(coming_rows);
+            let (first, last) = (columns[0], columns[columns.len() - 1]);
+            if columns.len() == LANES && last == first + LANES - 1 {
+                for ((target, row), coming) in targets {
+                    prefetch(coming, first);
+                    prefetch(coming, last);
                     target.0.copy_from_slice(&row[first..first + LANES]);
                 }
             } else {
-                for (target, row) in targets {
+                for ((target, row), coming) in targets {
+                    prefetch(coming, last);
                     *target = Row::of(columns, |column| row[column]);
                 }
             }

@@ -173,7 +173,7 @@ fn centred_sums<S: Simd>(simd: S, tile: &[Row], mean: &Row, scale: &Row) -> ([Ro
         let (mut powers, mut products, mut earlier) = ([zero; 4], [zero; LAGS], [zero; LAGS]);
         for row in tile {
             let deviation = (S::f64s::from_slice(simd, &row.0[lanes.clone()]) - mean) * scale;
-            for (product, lagged) in products.iter_mut().zip(earlier).rev() {
+            for (product, lagged) in products.iter_mut().zip(earlier) {
                 *product = deviation.mul_add_precise(lagged, *product);
             }
             earlier = [deviation, earlier[0], earlier[1], earlier[2], earlier[3]];

@@ -9,8 +9,8 @@ mod tally;
 
 use crate::error::{Result, ensure};
 use crate::evidence::Evidence;
+use crate::moments::Moments;
 use crate::parallel::Runner;
-use crate::standard_error::Observed;
 use tally::Tally;
 
 pub const MIN_PERIODS: usize = 36;
@@ -22,7 +22,7 @@ const QUANTILES: usize = 199;
 pub struct Bootstrap {
     pub resamples: usize,
     pub seed: u64,
-    /// A length that is given is taken to hold all the dependence, so no allowance is made beyond it.
+    /// A length that is given is taken to hold all the dependence, and the resamples are then used as they are.
     pub block_length: Option<usize>,
 }
 
@@ -104,13 +104,8 @@ pub(crate) fn test(
         stronger_p = stronger_p.max(chance(family));
         (t_statistic[column], allowance[column]) = (studentised.t, studentised.allowance);
         p_value[column] = (stronger_p + unseen_trials as f64 * chance(own)).min(1.0);
-        // The bootstrap bounds the mean; the variance factor adds what the standard deviation's own error can cost.
-        let moments = &evidence.moments[column];
-        let observed =
-            Observed { sharpe: moments.sharpe, skewness: moments.skewness, raw_kurtosis: moments.raw_kurtosis };
-        let error = studentised.allowance * studentised.error * observed.variance_factor().max(1.0).sqrt();
-        sharpe_lower_bound[column] =
-            if error.is_finite() { moments.sharpe - critical_t * error } else { f64::NEG_INFINITY };
+        let mean_error = studentised.allowance * studentised.error;
+        sharpe_lower_bound[column] = lower_bound(&evidence.moments[column], periods, mean_error, critical_t);
     }
     Ok(Familywise {
         t_statistic,
@@ -127,4 +122,15 @@ pub(crate) fn test(
         seed,
         confidence,
     })
+}
+
+/// The bootstrap bounds the mean. The standard deviation is then given its own error in full, in the direction that
+/// lowers the bound, since under heavy tails a sample usually understates it.
+fn lower_bound(moments: &Moments, periods: usize, mean_error: f64, critical_t: f64) -> f64 {
+    if mean_error.is_infinite() || critical_t.is_infinite() {
+        return f64::NEG_INFINITY;
+    }
+    let mean_bound = moments.sharpe - critical_t * mean_error;
+    let spread = 1.0 + critical_t.max(0.0) * ((moments.raw_kurtosis - 1.0).max(0.0) / (4 * periods) as f64).sqrt();
+    (mean_bound / spread).min(mean_bound * spread)
 }

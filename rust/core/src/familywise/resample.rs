@@ -9,6 +9,9 @@ use crate::parallel::Runner;
 /// Resamples summed side by side, so that no addition waits for the last.
 const ABREAST: usize = 4;
 const DRAWS_PER_CHECKPOINT: usize = 1 << 16;
+/// The tail is trimmed from the t² of one test at 5%, which has no level to spare, and only as far as first order holds.
+const TAIL_FROM: f64 = 2.7;
+const TAIL_SPAN: f64 = 9.0;
 /// A sum of squares, per standardised row in it, that is only rounding.
 pub const NO_VARIANCE: f64 = 1e-18;
 
@@ -31,6 +34,14 @@ pub fn sum_blocks<S: Simd>(simd: S, tile: &mut [Row], block_length: usize) -> [f
     squares.to_array()
 }
 
+/// How much heavier a resample's tail is than the observed statistic's, for each unit of t².
+///
+/// A resample's variance has k − 1 degrees of freedom, and the observed one, from overlapping blocks, has 1.5k. This is
+/// the first-order difference between Student's quantiles at the two. Left in, it wastes power on large sweeps.
+pub fn tail_excess(draws: usize) -> f64 {
+    (1.0 / (draws - 1) as f64 - 1.0 / (1.5 * draws as f64)) / 4.0
+}
+
 /// t* = s1 / √(s2 − s1²/k) for each resample of `draws` block sums: all of one lane's, then the next lane's.
 ///
 /// Single precision halves the memory, and makes statistics that differ only by rounding tie.
@@ -41,6 +52,7 @@ pub fn statistics<S: Simd>(
     starts: &[u32],
     draws: usize,
     block_length: usize,
+    tail_excess: f64,
     runner: &Runner,
 ) -> Result<Vec<f32>> {
     let (zero, resamples) = (f64x8::splat(simd, 0.0), starts.len() / draws);
@@ -65,7 +77,8 @@ pub fn statistics<S: Simd>(
         for place in 0..ABREAST {
             let spread = squares[place] - sums[place] * sums[place] * per_draw;
             let varies = spread.simd_gt(squares[place] * 1e-10 + floor);
-            let values = varies.select(sums[place] / spread.sqrt(), zero).to_array();
+            let t = varies.select(sums[place] / spread.sqrt(), zero);
+            let values = (t / ((t * t - TAIL_FROM).max(zero).min(TAIL_SPAN) * tail_excess + 1.0)).to_array();
             for (lane, value) in values.into_iter().enumerate() {
                 statistics[lane * resamples + numbers[place]] = value as f32;
             }

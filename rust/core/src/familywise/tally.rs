@@ -49,6 +49,7 @@ impl Tally {
     ) -> Result<Self> {
         let periods = evidence.periods();
         let draws = periods / block_length;
+        let tail_excess = if bootstrap.block_length.is_none() { resample::tail_excess(draws) } else { 0.0 };
         let fitting = |cells_each: usize| BATCH_BYTES / size_of::<f32>() / cells_each;
         let batches =
             bootstrap.resamples.div_ceil(fitting(columns.len().max(64)).max(MIN_BATCH).min(fitting(draws)).max(1));
@@ -61,7 +62,7 @@ impl Tally {
                 evidence.standardise(runner.level, columns, tile, (periods - 1) as f64);
                 let squares = dispatch!(runner.level, simd => resample::sum_blocks(simd, tile, block_length));
                 let statistics =
-                    dispatch!(runner.level, simd => resample::statistics(simd, tile, &starts, draws, block_length, runner))?;
+                    dispatch!(runner.level, simd => resample::statistics(simd, tile, &starts, draws, block_length, tail_excess, runner))?;
                 Ok((squares, statistics))
             })?;
             if batch == 0 {
