@@ -165,11 +165,12 @@ def _run(race: Race) -> None:
     )
 
 
-def _import_seconds() -> float:
-    script = (
-        "import time, numpy; started = time.perf_counter(); import flukecheck; print(time.perf_counter() - started)"
-    )
-    return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(10))
+def _import_seconds(statement: str) -> float:
+    script = f"import time, numpy; started = time.perf_counter(); {statement}; print(time.perf_counter() - started)"
+    # With compiled modules kept, as they are in an installed package.
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-E", "-X", f"pycache_prefix={cache}", "-c", script]
+        return min(float(subprocess.check_output(command)) for _ in range(10))
 
 
 def main(only: str = "") -> None:

@@ -103,6 +103,6 @@ def test_rounding_never_hides_which_side_of_a_limit_a_value_is_on():
 
 
 def test_the_import_loads_nothing_heavy():
-    script = "import sys, flukecheck; print(*sys.modules)"
+    script = "import sys; from flukecheck import *; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not loaded & {"pandas", "polars", "scipy", "matplotlib", "click", "rich", "pyarrow"}

@@ -133,9 +133,11 @@ def refuse_dates_across(names: Sequence[Hashable]) -> None:
 
 
 def refuse_repeated(names: Sequence[Hashable]) -> None:
+    if set(map(type, names)) == {str} and len(set(names)) == len(names):
+        return
     seen: set[Hashable] = set()
     for name in names:
-        text = name if type(name) is str else name_text(name)
+        text = name_text(name)
         if text in seen:
             message = f"More than one candidate is named {label(name)}. Give each its own name."
             raise EvidenceError("repeated_names", message, name)
