@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -199,6 +200,6 @@ def main(only: str = "") -> None:
     times = [
         f"{name} {duration(min(timeit.repeat(job, number=10_000, repeat=7)) / 10_000)}" for name, job in singles.items()
     ]
-    print(
-        f"\nOne DSR from numbers: {', '.join(times)}. `import flukecheck`, after NumPy: {duration(_import_seconds())}."
-    )
+    imports = [duration(_import_seconds(it)) for it in ("import flukecheck", "from flukecheck import gate")]
+    print(f"\nOne DSR from numbers: {', '.join(times)}.")
+    print(f"After NumPy, `import flukecheck` takes {imports[0]}, or {imports[1]} with all that `gate` loads.")

@@ -42,7 +42,10 @@ jobs:
         run: |
           python -m pip install 'pip>=25.1'
           python -m pip install --group test dist/*.whl
-          python -m pytest -q --ignore tests/test_report_in_browser.py
+          skipped=(--ignore tests/test_report_in_browser.py)
+          # These need fork and pseudo-terminals.
+          [[ "$RUNNER_OS" != Windows ]] || skipped+=(--ignore tests/test_cli.py --ignore tests/test_many.py)
+          python -m pytest -q "${skipped[@]}"
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.os }}

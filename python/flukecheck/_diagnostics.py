@@ -5,6 +5,7 @@ candidate that was tried. `threads` defaults to the cores at hand, and never cha
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -137,12 +138,15 @@ def pbo(
 
 def _on_rows(metric: Metric, panel: Panel) -> Callable[[list[tuple[int, int]]], Floats]:
     """`metric` as the core calls it. It always sees a fresh row-major array, so that its sums round the same way."""
-    excess = np.ascontiguousarray(panel.values if panel.evaluated.all() else panel.values[:, panel.evaluated])
-    if panel.baseline is not None:
-        excess = excess - panel.baseline[:, None]
+
+    # Put off until the core has accepted the arguments.
+    @cache
+    def excess() -> Floats:
+        values = np.ascontiguousarray(panel.values if panel.evaluated.all() else panel.values[:, panel.evaluated])
+        return values if panel.baseline is None else values - panel.baseline[:, None]
 
     def score(runs: list[tuple[int, int]]) -> Floats:
-        answer = metric(np.concatenate([excess[start:stop] for start, stop in runs]))
+        answer = metric(np.concatenate([excess()[start:stop] for start, stop in runs]))
         try:
             scores = numbers("The metric's answer", answer)
         except EvidenceError as error:

@@ -139,6 +139,8 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
         let varies = excess.range(lane) > 0.0;
         let mean = if varies { rough_mean[lane] + shift * excess.range(lane) } else { excess.low[lane] };
         let standard_deviation = if varies { (m2 * count / (count - 1.0)).sqrt() * excess.range(lane) } else { 0.0 };
+        // Processors differ in the NaN that they make, and a caller may compare these bits.
+        let known = |value: f64| if finite && !value.is_nan() { value } else { f64::NAN };
         Moments {
             finite,
             constant: finite && flat,
@@ -147,12 +149,12 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
             size,
             active_periods: trading[lane].min(differing[lane]) as u32,
             losing_periods: losing[lane] as u32,
-            mean,
-            standard_deviation,
+            mean: known(mean),
+            standard_deviation: known(standard_deviation),
             sharpe: mean / standard_deviation,
             skewness: m3 / (m2 * m2.sqrt()),
             raw_kurtosis: m4 / (m2 * m2),
-            autocorrelations: products.map(|product| product.0[lane] / (count * m2)),
+            autocorrelations: products.map(|product| known(product.0[lane] / (count * m2))),
             block_sums: block_sums.map(|sums| sums[lane]),
             fingerprint: fingerprint[lane],
         }
