@@ -12,14 +12,14 @@ from ._names import columns_of, label
 PathSharpes = Mapping[Any, ArrayLike]
 
 
-def invalid(name: str, wanted: str, value: object) -> EvidenceError:
+def invalid(name: str, value: object, wanted: str) -> EvidenceError:
     return EvidenceError("invalid_parameter", f"{name} must be {wanted}, not {label(repr(value))[:80]}.")
 
 
 def whole(name: str, value: object, bits: int = 53) -> int:
     if isinstance(value, int | np.integer) and not isinstance(value, bool) and 0 <= int(value) < 2**bits:
         return int(value)
-    raise invalid(name, f"a whole number from 0 to 2**{bits} - 1", value)
+    raise invalid(name, value, f"a whole number from 0 to 2**{bits} - 1")
 
 
 def optional_whole(name: str, value: object) -> int | None:
@@ -31,7 +31,7 @@ def real(name: str, value: object) -> float:
         return float(value)
     if isinstance(value, int | np.integer) and not isinstance(value, bool) and abs(int(value)) < 1e300:
         return float(value)
-    raise invalid(name, "a number", value)
+    raise invalid(name, value, "a number")
 
 
 def optional_real(name: str, value: object) -> float | None:
@@ -41,7 +41,7 @@ def optional_real(name: str, value: object) -> float | None:
 def text(name: str, value: object) -> str:
     if isinstance(value, str) and value.isprintable():
         return str(value)
-    raise invalid(name, "a name in quotes", value)
+    raise invalid(name, value, "a name in quotes")
 
 
 def numbers(name: str, value: object, kinds: str = "fiu") -> NDArray[np.float64]:
@@ -51,7 +51,7 @@ def numbers(name: str, value: object, kinds: str = "fiu") -> NDArray[np.float64]
     except (ValueError, TypeError):
         array = None
     if array is None or array.dtype.kind not in kinds:
-        raise invalid(name, "a number or an array of numbers", value)
+        raise invalid(name, value, "a number or an array of numbers")
     floats = array.astype(np.float64, copy=False)
     mask = getattr(value, "_mask", None) if isinstance(value, np.ndarray) else None
     return floats if mask is None else np.where(mask, np.nan, floats)
@@ -61,9 +61,9 @@ def paths_by_column(path_sharpes: PathSharpes | None, candidates: Sequence[Hasha
     if path_sharpes is None:
         return []
     if not isinstance(path_sharpes, Mapping):
-        raise invalid("path_sharpes", "a mapping from a candidate's name to its paths' Sharpe ratios", path_sharpes)
+        raise invalid("path_sharpes", path_sharpes, "a mapping from a candidate's name to its paths' Sharpe ratios")
     columns = columns_of(list(path_sharpes), candidates)
     sharpes = [numbers("path_sharpes", values) for values in path_sharpes.values()]
     if len(set(columns)) < len(columns) or any(values.ndim != 1 for values in sharpes):
-        raise invalid("path_sharpes", "one flat list of Sharpe ratios for each candidate", path_sharpes)
+        raise invalid("path_sharpes", path_sharpes, "one flat list of Sharpe ratios for each candidate")
     return sorted((column, values.tolist()) for column, values in zip(columns, sharpes, strict=True))

@@ -48,7 +48,7 @@ class CombinatorialPurgedCV:
         self.folds, self.test_folds = whole("folds", folds), whole("test_folds", test_folds)
         self.gap, self.embargo = whole("gap", gap), whole("embargo", embargo)
         if not 1 <= self.test_folds < self.folds:
-            raise invalid("test_folds", "at least 1, and fewer than folds", test_folds)
+            raise invalid("test_folds", test_folds, "at least 1, and fewer than folds")
         if (
             self.folds > _MAX_SPLITS
             or min(self.test_folds, self.folds - self.test_folds) > 20

@@ -128,7 +128,7 @@ def pbo(
         threshold: The logit at or below which a split is overfit.
     """
     if not callable(metric) and not (isinstance(metric, str) and metric in ("mean", "sharpe")):
-        raise invalid("metric", '"mean", "sharpe" or a function', metric)
+        raise invalid("metric", metric, '"mean", "sharpe" or a function')
     blocks, threshold = whole("blocks", blocks), real("threshold", threshold)
     panel, survey = as_panel(returns, optional_whole("threads", threads))
     found = survey.pbo(panel, blocks, metric if isinstance(metric, str) else _on_rows(metric, panel), threshold)

@@ -81,4 +81,4 @@ def gate(
 
 def check_is_policy(policy: object) -> None:
     if not isinstance(policy, Policy):
-        raise invalid("policy", "a Policy; Policy.from_toml reads one from a file", policy)
+        raise invalid("policy", policy, "a Policy; Policy.from_toml reads one from a file")

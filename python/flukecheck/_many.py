@@ -83,13 +83,13 @@ def as_gated(
 ) -> Generator[tuple[Hashable, Outcome], None, None]:
     """Each sweep's name and outcome, as it finishes."""
     if not isinstance(sweeps, Mapping):
-        raise invalid("sweeps", "a mapping from names to returns, paths or Sweeps", type(sweeps))
+        raise invalid("sweeps", type(sweeps), "a mapping from names to returns, paths or Sweeps")
     check_is_policy(policy)
     if optional_whole("threads", threads) == 0:
-        raise invalid("threads", "at least 1, or None for all cores", threads)
+        raise invalid("threads", threads, "at least 1, or None for all cores")
     if executor is not None:
         if not isinstance(executor, Executor):
-            raise invalid("executor", "a concurrent.futures.Executor, such as Dask's client.get_executor()", executor)
+            raise invalid("executor", executor, "a concurrent.futures.Executor, such as Dask's client.get_executor()")
         remote = partial(_evaluate, policy=policy, threads=threads)
         yield from _in_flight(sweeps, executor, remote, _PATHS_AHEAD, _ARRAYS_AHEAD)
         return

@@ -1,4 +1,4 @@
-"""Candidate names: their text form, how they are shown, and how one is looked up."""
+"""Candidate names: their text form, how they are shown and counted, and how one is looked up."""
 
 from collections.abc import Hashable, Sequence
 
@@ -23,6 +23,10 @@ def label(name: Hashable) -> str:
     """The name on one line, safe to print."""
     text = name_text(name)
     return printable(text if isinstance(text, str) else f"({', '.join(text)})")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
 def listing(names: Sequence[Hashable], most: int = 5) -> str:

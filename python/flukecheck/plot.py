@@ -10,13 +10,13 @@ import numpy as np
 
 from . import formulas
 from ._errors import EvidenceError
-from ._names import label
+from ._names import counted, label
 from ._results.cases import Cases
 from ._results.diagnostics import DeflatedSharpeResult, FamilywiseResult, PboResult, Result
 from ._results.returns import excess_totals, ordered_correlations
 from ._results.verdict import GateResult
 from ._text.diagnostics import sharpe_units
-from ._text.layout import counted, number, shortened
+from ._text.layout import number, shortened
 
 try:
     from matplotlib.axes import Axes

@@ -114,6 +114,6 @@ def test_join_judges_missing_dates_like_any_missing_value():
 
 def test_join_does_not_lose_a_baseline():
     sweeps = [Panel(CLEAN.iloc[:, :2], risk_free=1e-4), CLEAN.iloc[:, 2:]]
-    with refused("bad_argument", "risk_free"):
+    with refused("invalid_parameter", "risk_free"):
         Panel.join(sweeps)
     assert Panel.join(sweeps, risk_free=1e-4).risk_free == 1e-4

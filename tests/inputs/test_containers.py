@@ -199,9 +199,9 @@ def test_options_rebuild_the_panel():
     np.testing.assert_array_equal(again.values, panel.values)
     assert (again.options, again.notes) == (panel.options, panel.notes)
     assert load_panel(panel, **panel.options) is panel
-    with refused("bad_argument", "start"):
+    with refused("invalid_parameter", "start"):
         load_panel(panel, start="2023-03-01")
-    with refused("bad_argument", "already a Panel"):
+    with refused("invalid_parameter", "already a Panel"):
         Panel(panel)
 
 
@@ -222,7 +222,7 @@ def test_options_rebuild_the_panel():
     ],
 )
 def test_bad_options(options):
-    with refused("bad_argument", next(iter(options))):
+    with refused("invalid_parameter", next(iter(options))):
         load_panel(CLEAN, **options)
 
 

@@ -99,7 +99,7 @@ def test_sheets(tmp_path):
         (CLEAN + 0.001).to_excel(book, sheet_name="gross")
     with refused("ambiguous_sheet", "net, gross", "--sheet"):
         read_panel(path)
-    with refused("bad_argument", "nett"):
+    with refused("invalid_parameter", "nett"):
         read_panel(path, sheet="nett")
     assert_clean(load_panel(path, **json.loads(json.dumps(read_panel(path, sheet="net").options))))
 
@@ -138,7 +138,7 @@ def test_files_that_cannot_be_read(tmp_path):
             read_panel(path)
     with refused("empty_file"):
         read_panel(io.BytesIO(b"\n"))
-    with refused("bad_argument"):
+    with refused("invalid_parameter"):
         read_panel(CLEAN)
 
 

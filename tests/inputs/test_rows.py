@@ -113,7 +113,7 @@ def test_start_and_end_are_included(start, end):
 
 def test_windows_without_dates_and_without_rows():
     np.testing.assert_array_equal(Panel(noise(), start=10, end=19).values, noise()[10:20])
-    with refused("bad_argument", "no dates"):
+    with refused("invalid_parameter", "no dates"):
         Panel(noise(), start="2020-01-01")
     with refused("too_few_rows"):
         Panel(CLEAN, start="2024")

@@ -4,12 +4,13 @@ from collections.abc import Hashable
 from os import PathLike
 from typing import Any, Unpack
 
+from .._arguments import invalid
 from .._errors import EvidenceError
 from .._panel import Panel, PanelOptions
 from .._panel.containers import to_frame
 from .._panel.frame import wide_table
 from .._panel.long import is_long, long_table
-from .._panel.options import bad_option, checked_options
+from .._panel.options import checked_options
 from .._panel.panel import panel_from
 from .formats import Source, read_frame
 from .reading import Reading
@@ -53,7 +54,7 @@ def read_panel(
         EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
     """
     if not _is_file(path):
-        raise bad_option("path", type(path).__name__, "a path or an open file (returns in memory go to Panel)")
+        raise invalid("path", type(path).__name__, "a path or an open file (returns in memory go to Panel)")
     reading = Reading(sheet, separator, decimal, day_first, header_rows, date_column, candidate_column, value_column)
     return load_panel(path, equity=equity, **reading.given(), **options)
 
@@ -66,7 +67,7 @@ def load_panel(source: Any, **options: Any) -> Panel:
     unknown = options.keys() - _PANEL_OPTIONS - set(Reading._fields)
     if unknown:
         known = ", ".join(sorted({*_PANEL_OPTIONS, *Reading._fields}))
-        raise EvidenceError("bad_argument", f"There is no input option named {min(unknown)}. Choose from {known}.")
+        raise EvidenceError("invalid_parameter", f"There is no input option named {min(unknown)}. Choose from {known}.")
     reading = Reading(**{name: options.pop(name) for name in Reading._fields if name in options}).checked()
     if isinstance(source, Panel):
         return _unchanged(source, options)
@@ -95,5 +96,5 @@ def _unchanged(panel: Panel, options: dict[str, Any]) -> Panel:
     series = (("risk_free", asked.risk_free), ("benchmark", asked.benchmark))
     changed += [name for name, given in series if given is not None and not isinstance(given, float)]
     if changed:
-        raise EvidenceError("bad_argument", f"This is already a Panel, so give {changed[0]} when it is made.")
+        raise EvidenceError("invalid_parameter", f"This is already a Panel, so give {changed[0]} when it is made.")
     return panel

@@ -3,7 +3,8 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from .._panel.options import bad_option, flag
+from .._arguments import invalid
+from .._panel.options import flag
 
 
 class Reading(NamedTuple):
@@ -24,10 +25,10 @@ class Reading(NamedTuple):
     def checked(self) -> "Reading":
         separator = "\t" if self.separator in ("tab", r"\t") else self.separator
         if separator is not None and not (isinstance(separator, str) and len(separator.encode()) == 1):
-            raise bad_option("separator", separator, "one ASCII character, or 'tab'")
+            raise invalid("separator", separator, "one ASCII character, or 'tab'")
         if self.decimal not in (None, ".", ","):
-            raise bad_option("decimal", self.decimal, "'.' or ','")
+            raise invalid("decimal", self.decimal, "'.' or ','")
         if self.header_rows is not None and (type(self.header_rows) is not int or self.header_rows < 0):
-            raise bad_option("header_rows", self.header_rows, "a whole number from 0")
+            raise invalid("header_rows", self.header_rows, "a whole number from 0")
         day_first = None if self.day_first is None else flag("day_first", self.day_first)
         return self._replace(separator=separator, day_first=day_first)

@@ -18,7 +18,9 @@ def read_workbook(data: bytes, reading: Reading) -> Frame:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     names = workbook.sheet_names
     if reading.sheet is not None and reading.sheet not in names:
-        raise EvidenceError("bad_argument", f"There is no sheet {label(reading.sheet)}. Choose from {listing(names)}.")
+        raise EvidenceError(
+            "invalid_parameter", f"There is no sheet {label(reading.sheet)}. Choose from {listing(names)}."
+        )
     sheets = {name: _rows(workbook, name) for name in names if reading.sheet in (None, name)}
     tables = [name for name, rows in sheets.items() if sum(any(map(is_number, row)) for row in rows) >= MIN_ROWS]
     if len(tables) > 1:

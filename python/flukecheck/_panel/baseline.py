@@ -4,10 +4,11 @@ import numpy as np
 
 from .._core import Survey
 from .._errors import EvidenceError
+from .._names import counted
 from .containers import to_table
 from .equity import returns_from_equity
 from .levels import find_levels
-from .table import Floats, Table, counted
+from .table import Floats, Table
 from .times import Times, matching_keys
 from .window import in_time_order
 

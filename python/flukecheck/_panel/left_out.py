@@ -4,8 +4,8 @@ import numpy as np
 
 from .._core import Survey
 from .._errors import EvidenceError
-from .._names import label, listing
-from .table import Floats, Table, counted
+from .._names import counted, label, listing
+from .table import Floats, Table
 
 # Rounding to float32, to six decimals or to cents leaves a copy of the baseline well within this share of its range.
 _ROUNDING_SHARE = 1e-4
@@ -35,6 +35,9 @@ def without_rounding_noise(values: Floats, survey: Survey, baseline: Floats | No
 
 def _is_rounded_cash(series: Floats) -> bool:
     extent = np.ptp(series)
+    if extent < np.finfo(float).epsneg:
+        # A return worked out from a curve is never finer than this.
+        return False
     if extent <= 8 * _FLOAT32_STEP and not (series % _FLOAT32_STEP).any():
         return True
     # What rounding adds to one return of a curve it takes from the next, so it never builds up as real noise does.

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._errors import EvidenceError
-from .._names import label, listing
-from .table import Table, counted
+from .._names import counted, label, listing
+from .table import Table
 from .window import empty_rows_note
 
 # A longer cut could remove a crash, and turn a fail into a pass.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from .._errors import EvidenceError
+from .._arguments import invalid
 
 Bound = str | int | date | np.datetime64 | None
 
@@ -66,11 +66,11 @@ def checked_options(
     if risk_free is not None and np.isscalar(risk_free):
         risk_free = _number("risk_free", risk_free, "a finite return per period, or a series")
     if benchmark is not None and np.isscalar(benchmark):
-        raise bad_option("benchmark", benchmark, "a series of returns (a fixed return goes in risk_free)")
+        raise invalid("benchmark", benchmark, "a series of returns (a fixed return goes in risk_free)")
     if periods_per_year is not None:
         periods_per_year = _number("periods_per_year", periods_per_year, "a positive number")
         if periods_per_year <= 0:
-            raise bad_option("periods_per_year", periods_per_year, "a positive number")
+            raise invalid("periods_per_year", periods_per_year, "a positive number")
     return Options(
         risk_free,
         benchmark,
@@ -83,19 +83,15 @@ def checked_options(
     )
 
 
-def bad_option(name: str, given: object, wanted: str) -> EvidenceError:
-    return EvidenceError("bad_argument", f"{name} must be {wanted}, not {given!r}.")
-
-
 def flag(name: str, given: object) -> bool:
     if not isinstance(given, bool | np.bool_):
-        raise bad_option(name, given, "True or False")
+        raise invalid(name, given, "True or False")
     return bool(given)
 
 
 def _number(name: str, given: object, wanted: str) -> float:
     if isinstance(given, bool) or not isinstance(given, Real) or not isfinite(given):
-        raise bad_option(name, given, wanted)
+        raise invalid(name, given, wanted)
     return float(given)
 
 
@@ -109,4 +105,4 @@ def _bound(name: str, given: object) -> str | int | None:
         return given.isoformat()
     if isinstance(given, np.datetime64):
         return str(given)
-    raise bad_option(name, given, "a date, or a row number where there are no dates")
+    raise invalid(name, given, "a date, or a row number where there are no dates")

@@ -6,15 +6,16 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
+from .._arguments import invalid
 from .._core import Survey
 from .._errors import EvidenceError
-from .._names import label, listing
+from .._names import counted, label, listing
 from .checks import Checked, check
 from .containers import to_frame, to_table
 from .join import joined_table
 from .long import long_table
-from .options import Bound, Options, PanelOptions, bad_option, checked_options
-from .table import Floats, Table, counted
+from .options import Bound, Options, PanelOptions, checked_options
+from .table import Floats, Table
 from .times import Stamps
 
 _DEFAULTS = Options()
@@ -120,7 +121,7 @@ class Panel:
         Give `risk_free` or `benchmark` here, for all the sweeps at once.
         """
         if not isinstance(sweeps, Mapping | list | tuple):
-            raise bad_option("sweeps", type(sweeps).__name__, "a dict or a list of sweeps")
+            raise invalid("sweeps", type(sweeps).__name__, "a dict or a list of sweeps")
         members = dict(sweeps) if isinstance(sweeps, Mapping) else dict(enumerate(sweeps))
         checked = checked_options(**options)
         tables: dict[Hashable, Table] = {}
@@ -130,7 +131,7 @@ class Panel:
                 continue
             if sweep.measured_against != "zero" and checked.risk_free is None and checked.benchmark is None:
                 message = f"Sweep {label(key)} has its own {sweep.measured_against}. Give one to Panel.join, for all."
-                raise EvidenceError("bad_argument", message)
+                raise EvidenceError("invalid_parameter", message)
             tables[key] = as_panel(sweep)[0]._checked.table
         return panel_from(joined_table(tables, prefixed=isinstance(sweeps, Mapping)), checked)
 
@@ -228,7 +229,9 @@ def as_panel(returns: Any, threads: int | None = None) -> tuple[Panel, Survey]:
 
 def _unchecked(returns: Any) -> Table:
     if isinstance(returns, Panel):
-        raise EvidenceError("bad_argument", "This is already a Panel. Use it as it is, or make one from the returns.")
+        raise EvidenceError(
+            "invalid_parameter", "This is already a Panel. Use it as it is, or make one from the returns."
+        )
     return to_table(returns)
 
 

@@ -69,9 +69,5 @@ def check_rows(rows: int) -> None:
         )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def are_whole(numbers: Floats) -> bool:
     return bool(np.isfinite(numbers).all() and (numbers == np.rint(numbers)).all())

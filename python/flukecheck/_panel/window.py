@@ -4,9 +4,11 @@ from datetime import datetime
 
 import numpy as np
 
+from .._arguments import invalid
+from .._names import counted
 from .dates import ISO, times_from_cells
-from .options import Options, bad_option
-from .table import Table, counted
+from .options import Options
+from .table import Table
 from .times import Times
 
 
@@ -59,13 +61,13 @@ def _span(table: Table, name: str, bound: str | int) -> tuple[int, int]:
     """The rows that `bound` covers: a day takes in all its hours, and a month all its days."""
     if table.times is None:
         if not str(bound).isdecimal():
-            raise bad_option(name, bound, "a row number from 0, since these returns have no dates")
+            raise invalid(name, bound, "a row number from 0, since these returns have no dates")
         row = min(int(bound), len(table.values))
         return row, min(row + 1, len(table.values))
     try:
         return _dated_span(table.times, bound)
     except ValueError:
-        raise bad_option(name, bound, "a date such as '2024-01-31', since these returns have dates") from None
+        raise invalid(name, bound, "a date such as '2024-01-31', since these returns have dates") from None
 
 
 def _dated_span(times: Times, bound: str | int) -> tuple[int, int]:

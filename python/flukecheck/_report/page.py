@@ -59,10 +59,10 @@ def _meaning(result: GateResult) -> str:
 def _in_plain_words(criterion: Criterion) -> str:
     if criterion.value is None:
         return "It traded too seldom to be tested."
-    share = f"{beside(100 * criterion.value, 100 * criterion.limit)}%"
+    share = "over 99.9%" if criterion.value > 0.999 else f"{beside(100 * criterion.value, 100 * criterion.limit)}%"
     return {
         "min_dsr": f"There is {share} confidence that its Sharpe ratio is above the best expected by luck.",
-        "max_familywise_p": f"With no skill at all, about {share} of sweeps like this would show a result as strong.",
+        "max_familywise_p": f"With no skill at all, {share} of sweeps like this would show a result as strong.",
         "min_active_periods": f"It took a position of its own in {number(criterion.value)} periods.",
         "max_pbo": f"The winner on half of the history fell in the bottom half on the rest {share} of the time.",
     }[criterion.name]

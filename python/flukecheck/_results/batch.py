@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from .._errors import EvidenceError
-from .._names import label
-from .._text.layout import beside, counted, grid, number, page, wrapped
+from .._names import counted, label
+from .._text.layout import beside, grid, number, page, wrapped
 from .table import Columns, Table
 from .verdict import GateResult
 

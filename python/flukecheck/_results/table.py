@@ -78,4 +78,6 @@ class Table(ABC):
 def _cells(rows: NDArray[Any]) -> Words:
     """Each row as one tuple, as a pandas column needs."""
     fields = np.dtype([("", rows.dtype)] * rows.shape[1])
-    return np.ascontiguousarray(rows).view(fields).ravel().astype(object)
+    records = np.ascontiguousarray(rows).view(fields).ravel()
+    # In pieces, so that Ctrl-C is heard.
+    return np.concatenate([piece.astype(object) for piece in np.array_split(records, len(records) // 50_000 + 1)])

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._names import label, listing
-from .layout import beside, counted, grid, number, page, periods, wrapped, yes_or_no
+from .._names import counted, label, listing
+from .layout import beside, grid, number, page, periods, wrapped, yes_or_no
 
 if TYPE_CHECKING:
     from .._results import diagnostics as results

@@ -33,10 +33,6 @@ def periods(needed: float) -> str:
     return number(float(math.ceil(needed))) if math.isfinite(needed) else "never" if needed > 0 else "-"
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{number(float(count))} {noun}{'' if count == 1 else 's'}"
-
-
 def yes_or_no(flag: object) -> str:
     return "yes" if flag else "no"
 

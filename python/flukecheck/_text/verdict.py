@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from .._names import label
+from .._names import counted, label
 from .diagnostics import SHOWN, candidate_rows, measured, sharpe_cells, sharpe_units
-from .layout import beside, counted, grid, number, page, periods, shortened, wrapped, yes_or_no
+from .layout import beside, grid, number, page, periods, shortened, wrapped, yes_or_no
 
 if TYPE_CHECKING:
     from .._results.verdict import GateResult

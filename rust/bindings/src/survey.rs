@@ -161,7 +161,7 @@ impl Survey {
 
     #[getter]
     fn autocorrelation<'py>(&self, py: Python<'py>) -> Array<'py, f64> {
-        self.each(py, |moments| moments.autocorrelations[0])
+        self.each(py, |moments| moments.autocorrelation)
     }
 
     #[getter]

@@ -71,11 +71,11 @@ impl Estimates {
             sharpe: evidence.per_candidate(|column| moments[column].sharpe),
             skewness: evidence.per_candidate(|column| moments[column].skewness),
             raw_kurtosis: evidence.per_candidate(|column| moments[column].raw_kurtosis),
-            autocorrelation: evidence.per_candidate(|column| moments[column].autocorrelations[0]),
+            autocorrelation: evidence.per_candidate(|column| moments[column].autocorrelation),
             standard_error: vec![f64::NAN; evidence.candidates()],
             error_source: vec![ErrorSource::NotEvaluated; evidence.candidates()],
             annual_sharpe: annual(&|_, count| count.sqrt()),
-            annual_sharpe_lo: annual(&|column, count| lo_factor(moments[column].autocorrelations[0], count)),
+            annual_sharpe_lo: annual(&|column, count| lo_factor(moments[column].autocorrelation, count)),
         };
         let mut path_factors = vec![0.0; evidence.candidates()];
         for (column, sharpes) in paths {

@@ -22,7 +22,7 @@ impl<'a> Evidence<'a> {
         let periods = matrix.periods;
         ensure!(periods >= MIN_PERIODS, "too_few_rows", "There are {periods} rows; at least {MIN_PERIODS} are needed.");
         let evaluated: Vec<usize> = (0..moments.len()).filter(|&column| moments[column].is_evaluated()).collect();
-        ensure!(!evaluated.is_empty(), "all_constant", "Every candidate is constant, so none has a Sharpe ratio.");
+        ensure!(!evaluated.is_empty(), "no_variation", "Every candidate is constant, so none has a Sharpe ratio.");
         if let Some(&column) = evaluated.iter().find(|&&column| !SIZES.contains(&moments[column].size)) {
             let size = moments[column].size;
             let message =

@@ -1,4 +1,4 @@
-//! Everything that one look at a column tells: its range, its activity, its moments and its autocorrelations.
+//! Everything that one look at a column tells: its range, its activity, its moments and its autocorrelation.
 
 use fearless_simd::{dispatch, f64x8, i64x8, prelude::*};
 
@@ -6,7 +6,6 @@ use crate::error::Result;
 use crate::matrix::{LANES, Matrix, Row};
 use crate::parallel::Runner;
 
-pub const LAGS: usize = 5;
 pub(crate) const USUAL_BLOCKS: usize = 16;
 /// Values that differ by less than this share of their size differ only by rounding.
 pub(crate) const ROUNDING: f64 = 1e-9;
@@ -31,8 +30,8 @@ pub struct Moments {
     pub sharpe: f64,
     pub skewness: f64,
     pub raw_kurtosis: f64,
-    /// At lags 1 to [`LAGS`].
-    pub autocorrelations: [f64; LAGS],
+    /// At lag 1.
+    pub autocorrelation: f64,
     /// The sum is taken block by block in any case, which spares the usual PBO a second look at the returns.
     pub(crate) block_sums: [f64; USUAL_BLOCKS],
     /// A sum weighted by position, which tells apart columns that hold the same values in another order.
@@ -124,11 +123,21 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
     // Centred, and scaled to a range of 1, so that neither a large mean nor the units cost accuracy.
     let count = tile.len() as f64;
     let (rough_mean, scale) = (sum / count, f64x8::splat(simd, 1.0) / (excess.high - excess.low));
-    let (powers, products) = centred_sums(simd, tile, &Row(rough_mean.to_array()), &Row(scale.to_array()));
+    let (mut powers, mut products, mut previous) = ([zero; 4], zero, zero);
+    for row in tile.iter() {
+        let deviation = (row.load(simd) - rough_mean) * scale;
+        products = deviation.mul_add_precise(previous, products);
+        previous = deviation;
+        let square = deviation * deviation;
+        powers[0] += deviation;
+        powers[1] += square;
+        powers[2] = square.mul_add_precise(deviation, powers[2]);
+        powers[3] = square.mul_add_precise(square, powers[3]);
+    }
 
     std::array::from_fn(|lane| {
         // `shift` is what rounding left of the mean.
-        let [shift, second, third, fourth] = powers.map(|power| power.0[lane] / count);
+        let [shift, second, third, fourth] = powers.map(|power| power[lane] / count);
         let m2 = second - shift * shift;
         let m3 = third - shift * (3.0 * second - 2.0 * shift * shift);
         let m4 = fourth - shift * (4.0 * third - shift * (6.0 * second - 3.0 * shift * shift));
@@ -154,48 +163,17 @@ fn survey_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> 
             sharpe: mean / standard_deviation,
             skewness: m3 / (m2 * m2.sqrt()),
             raw_kurtosis: m4 / (m2 * m2),
-            autocorrelations: products.map(|product| known(product.0[lane] / (count * m2))),
+            autocorrelation: known(products[lane] / (count * m2)),
             block_sums: block_sums.map(|sums| sums[lane]),
             fingerprint: fingerprint[lane],
         }
     })
 }
 
-/// The sums of the first four powers of the deviations, and of their products at each lag.
-///
-/// They take most of the registers, so a tile is walked once for each register's worth of lanes.
-#[inline(always)]
-fn centred_sums<S: Simd>(simd: S, tile: &[Row], mean: &Row, scale: &Row) -> ([Row; 4], [Row; LAGS]) {
-    let (mut all_powers, mut all_products) = ([*mean; 4], [*mean; LAGS]);
-    for part in 0..LANES / S::f64s::LEN {
-        let lanes = part * S::f64s::LEN..(part + 1) * S::f64s::LEN;
-        let (mean, scale) =
-            (S::f64s::from_slice(simd, &mean.0[lanes.clone()]), S::f64s::from_slice(simd, &scale.0[lanes.clone()]));
-        let zero = S::f64s::splat(simd, 0.0);
-        let (mut powers, mut products, mut earlier) = ([zero; 4], [zero; LAGS], [zero; LAGS]);
-        for row in tile {
-            let deviation = (S::f64s::from_slice(simd, &row.0[lanes.clone()]) - mean) * scale;
-            for (product, lagged) in products.iter_mut().zip(earlier) {
-                *product = deviation.mul_add_precise(lagged, *product);
-            }
-            earlier = [deviation, earlier[0], earlier[1], earlier[2], earlier[3]];
-            let square = deviation * deviation;
-            powers[0] += deviation;
-            powers[1] += square;
-            powers[2] = square.mul_add_precise(deviation, powers[2]);
-            powers[3] = square.mul_add_precise(square, powers[3]);
-        }
-        for (sum, all) in powers.iter().chain(&products).zip(all_powers.iter_mut().chain(&mut all_products)) {
-            sum.store_slice(&mut all.0[lanes.clone()]);
-        }
-    }
-    (all_powers, all_products)
-}
-
 /// Columns that deserve a closer look before they are trusted as returns.
 pub fn suspects(moments: &[Moments]) -> Vec<usize> {
     let is_suspect =
-        |it: &Moments| !it.is_evaluated() || it.autocorrelations[0] > 0.5 || it.minimum >= 0.0 || it.maximum <= 0.0;
+        |it: &Moments| !it.is_evaluated() || it.autocorrelation > 0.5 || it.minimum >= 0.0 || it.maximum <= 0.0;
     (0..moments.len()).filter(|&column| is_suspect(&moments[column])).collect()
 }
 
@@ -203,7 +181,7 @@ pub fn suspects(moments: &[Moments]) -> Vec<usize> {
 pub fn duplicates(moments: &[Moments]) -> Vec<Vec<usize>> {
     let key = |&column: &usize| {
         let it = &moments[column];
-        [it.fingerprint, it.mean, it.standard_deviation, it.skewness, it.autocorrelations[0]].map(f64::to_bits)
+        [it.fingerprint, it.mean, it.standard_deviation, it.skewness, it.autocorrelation].map(f64::to_bits)
     };
     let mut columns: Vec<usize> = (0..moments.len()).filter(|&column| moments[column].is_evaluated()).collect();
     columns.sort_by_cached_key(key);

@@ -5,12 +5,18 @@
 use super::row_start;
 use crate::error::Result;
 use crate::parallel::Runner;
+use crate::simd::prefetch;
+
+/// Going down a column of the triangle misses the cache at every step, unless it is fetched this far ahead.
+const AHEAD: usize = 24;
 
 /// For each of `count` items, the first item of its cluster. Overwrites the condensed `distances`.
 ///
 /// Among equal distances, the previous link of the chain is nearest, and then the first item.
 pub fn complete(distances: &mut [f64], count: usize, threshold: f64, runner: &Runner) -> Result<Vec<usize>> {
-    let cell = |a: usize, b: usize| row_start(a.min(b), count) + a.abs_diff(b) - 1;
+    // The pair (a, b), with a < b, is at rows[a] + b. The first offset is −1, so the sums wrap.
+    let rows: Vec<usize> = (0..count).map(|row| row_start(row, count).wrapping_sub(row + 1)).collect();
+    let cell = |a: usize, b: usize| rows[a.min(b)].wrapping_add(a.max(b));
     let mut first_of: Vec<usize> = (0..count).collect();
     // The clusters that may still merge, each known by its first item, in order.
     let mut open = first_of.clone();
@@ -24,10 +30,17 @@ pub fn complete(distances: &mut [f64], count: usize, threshold: f64, runner: &Ru
         let (tip, previous) = (chain[chain.len() - 1], chain.len().checked_sub(2).map(|at| chain[at]));
         let place = open.partition_point(|&item| item < tip);
         let mut nearest = previous.map_or((f64::INFINITY, tip), |previous| (distances[cell(tip, previous)], previous));
-        for &other in open[..place].iter().chain(&open[place + 1..]) {
-            if distances[cell(tip, other)] < nearest.0 {
-                nearest = (distances[cell(tip, other)], other);
+        let mut consider = |other: usize, distance: f64| {
+            if distance < nearest.0 {
+                nearest = (distance, other);
             }
+        };
+        for (at, &other) in open[..place].iter().enumerate() {
+            prefetch(distances, rows[open[(at + AHEAD).min(place)]].wrapping_add(tip));
+            consider(other, distances[rows[other].wrapping_add(tip)]);
+        }
+        for &other in &open[place + 1..] {
+            consider(other, distances[rows[tip].wrapping_add(other)]);
         }
         let (distance, neighbour) = nearest;
         if distance > threshold {
@@ -37,7 +50,10 @@ pub fn complete(distances: &mut [f64], count: usize, threshold: f64, runner: &Ru
         } else if Some(neighbour) == previous {
             let (kept, gone) = (tip.min(neighbour), tip.max(neighbour));
             open.remove(open.partition_point(|&item| item < gone));
-            for &other in open.iter().filter(|&&other| other != kept) {
+            for (at, &other) in open.iter().enumerate().filter(|&(_, &other)| other != kept) {
+                let coming = open[(at + AHEAD).min(open.len() - 1)];
+                prefetch(distances, cell(kept, coming));
+                prefetch(distances, cell(gone, coming));
                 distances[cell(kept, other)] = distances[cell(kept, other)].max(distances[cell(gone, other)]);
             }
             first_of[gone] = kept;

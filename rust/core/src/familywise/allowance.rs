@@ -28,7 +28,7 @@ fn long_run_ratio(persistence: f64) -> f64 {
 /// Refuses a sweep whose typical candidate holds too few independent periods for any test to keep its level.
 pub fn need_independent_periods(evidence: &Evidence, columns: &[usize]) -> Result<()> {
     let periods = evidence.periods() as f64;
-    let mut autocorrelations: Vec<f64> = columns.iter().map(|&at| evidence.moments[at].autocorrelations[0]).collect();
+    let mut autocorrelations: Vec<f64> = columns.iter().map(|&at| evidence.moments[at].autocorrelation).collect();
     let median = *autocorrelations.select_nth_unstable_by((columns.len() - 1) / 2, f64::total_cmp).1;
     let independent = periods / long_run_ratio(persistence(median, periods));
     ensure!(
@@ -46,7 +46,7 @@ pub fn need_independent_periods(evidence: &Evidence, columns: &[usize]) -> Resul
 /// the variance of its returns.
 pub fn allowances(evidence: &Evidence, columns: &[usize], ratios: &[f64], block_length: usize) -> Vec<f64> {
     let (periods, length, count) = (evidence.periods() as f64, block_length as f64, columns.len() as f64);
-    let autocorrelation = |column: usize| evidence.moments[column].autocorrelations[0];
+    let autocorrelation = |column: usize| evidence.moments[column].autocorrelation;
     // A short sample can hide faint dependence altogether.
     let unseen = (0.55 + 20.0 / periods) * (1.0 - periods / PERIODS_THAT_SHOW_DEPENDENCE).max(0.0);
     let by_chance = 1.0 + SLOW_EVIDENCE * (4.0 * length / (3.0 * periods)).sqrt();

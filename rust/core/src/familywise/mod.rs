@@ -85,7 +85,7 @@ pub(crate) fn test(
         "too_few_rows",
         "The family-wise test needs at least {MIN_PERIODS} periods, and there are {periods}. Give a longer backtest."
     );
-    let block_length = block_length::choose(evidence, columns, bootstrap.block_length)?;
+    let block_length = block_length::choose(evidence, columns, bootstrap.block_length, runner)?;
     let mut tally = Tally::run(evidence, columns, bootstrap, block_length, runner)?;
 
     // 1 − 0.9 is a little under 0.1, and a p-value of 0.1 must still count.
