@@ -20,6 +20,8 @@ def beside_a_sweep(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
     shutil.copy(CLEAN_CSV, "sweep.csv")
+    Path("tonight").mkdir()
+    shutil.copy(CLEAN_CSV, "tonight")
     shutil.copytree(CLEAN_CSV.parent, "tests/data/samples")
 
 

@@ -1,6 +1,7 @@
 """`flukecheck gate`, on one sweep or many."""
 
 import json
+import os
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -96,7 +97,7 @@ def _files_in(arguments: tuple[str, ...], other_inputs: list[Any]) -> list[str]:
         if not found:
             raise click.UsageError(f"The folder {label(argument)} holds no file ending in {', '.join(_SUFFIXES)}.")
         paths += found
-    return list(dict.fromkeys(paths))
+    return list({os.path.abspath(path): path for path in paths}.values())
 
 
 def _record_paths(paths: list[str], folder: Path) -> dict[str, Path]:
