@@ -34,6 +34,8 @@ def _cost(job: Callable[[], object]) -> str:
 
 
 def _seconds_to_stop(job: Callable[[], object], after_seconds: float) -> float:
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(after_seconds, signal.raise_signal, [signal.SIGINT])
     pressed = time.perf_counter() + after_seconds
     try:

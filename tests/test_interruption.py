@@ -19,6 +19,8 @@ LONG_CALLS = {
 
 @pytest.mark.parametrize("name", LONG_CALLS)
 def test_ctrl_c_stops_the_work_and_the_library_still_works(name):
+    # A job in the background starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     heard = []
 
     def press_ctrl_c(stage, share_done):

@@ -72,9 +72,13 @@ pub struct Survey {
 }
 
 fn lines_of(values: ArrayView2<'_, f64>) -> Option<Lines<'_>> {
-    let along = |axis: Axis| (0..values.len_of(axis)).map(move |at| values.index_axis_move(axis, at).to_slice());
-    let by_candidate = || along(Axis(1)).collect::<Option<_>>().map(Lines::Candidates);
-    by_candidate().or_else(|| along(Axis(0)).collect::<Option<_>>().map(Lines::Periods))
+    let along = |axis: Axis| {
+        values.index_axis_move(axis, 0).to_slice()?;
+        let mut lines = Vec::with_capacity(values.len_of(axis));
+        lines.extend((0..values.len_of(axis)).filter_map(|at| values.index_axis_move(axis, at).to_slice()));
+        Some(lines)
+    };
+    along(Axis(1)).map(Lines::Candidates).or_else(|| along(Axis(0)).map(Lines::Periods))
 }
 
 impl Survey {
@@ -87,7 +91,7 @@ impl Survey {
         let borrowed = self.values.bind(py).try_readonly()?;
         let values = borrowed.as_array();
         let fits = !values.is_empty() && self.baseline.as_ref().is_none_or(|baseline| baseline.len() == values.nrows());
-        let lines = lines_of(values).filter(|_| fits);
+        let lines = fits.then(|| lines_of(values)).flatten();
         let lines = lines
             .ok_or_else(|| PyValueError::new_err("the values need a unit stride, and a baseline of their length"))?;
         released(py, self.threads, names, |runner| work(Matrix::new(&lines, self.baseline.as_deref()), runner))

@@ -42,10 +42,11 @@ pub fn tail_excess(draws: usize) -> f64 {
     (1.0 / (draws - 1) as f64 - 1.0 / (1.5 * draws as f64)) / 4.0
 }
 
-/// t* = s1 / √(s2 − s1²/k) for each resample of `draws` block sums: all of one lane's, then the next lane's.
+/// Writes t* = s1 / √(s2 − s1²/k) for each resample of `draws` block sums: all of one lane's, then the next lane's.
 ///
 /// Single precision halves the memory, and makes statistics that differ only by rounding tie.
 #[inline(always)]
+#[allow(clippy::too_many_arguments)]
 pub fn statistics<S: Simd>(
     simd: S,
     block_sums: &[Row],
@@ -53,10 +54,10 @@ pub fn statistics<S: Simd>(
     draws: usize,
     block_length: usize,
     tail_excess: f64,
+    statistics: &mut [f32],
     runner: &Runner,
-) -> Result<Vec<f32>> {
+) -> Result<()> {
     let (zero, resamples) = (f64x8::splat(simd, 0.0), starts.len() / draws);
-    let mut statistics = vec![0.0; LANES * resamples];
     let (per_draw, floor) = (1.0 / draws as f64, NO_VARIANCE * (draws * block_length) as f64);
     let groups_per_checkpoint = DRAWS_PER_CHECKPOINT.div_ceil(ABREAST * draws).next_power_of_two();
     for (group, first) in (0..resamples).step_by(ABREAST).enumerate() {
@@ -84,5 +85,5 @@ pub fn statistics<S: Simd>(
             }
         }
     }
-    Ok(statistics)
+    Ok(())
 }

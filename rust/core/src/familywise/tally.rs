@@ -1,11 +1,14 @@
 //! Runs the resamples in batches, and counts those that reach each candidate's t-statistic.
 
+use std::sync::Mutex;
+
 use fearless_simd::dispatch;
 
 use super::{Bootstrap, allowance, draws, resample};
 use crate::error::Result;
 use crate::evidence::Evidence;
 use crate::matrix::LANES;
+use crate::memory::zeroed;
 use crate::parallel::Runner;
 
 /// Resamples are taken in batches whose statistics, and whose draws, each fit in this.
@@ -54,19 +57,24 @@ impl Tally {
         let batches =
             bootstrap.resamples.div_ceil(fitting(columns.len().max(64)).max(MIN_BATCH).min(fitting(draws)).max(1));
         let mut tally = Self { reached: vec![[0; 2]; columns.len()], ..Self::default() };
+        let tiles = columns.len().div_ceil(LANES);
+        let mut statistics = zeroed::<f32>(tiles * LANES * bootstrap.resamples.div_ceil(batches), "The bootstrap")?;
         for batch in 0..batches {
             runner.announce("Bootstrapping", batch, batches);
             let resamples = batch * bootstrap.resamples / batches..(batch + 1) * bootstrap.resamples / batches;
             let starts = draws::starts(bootstrap.seed, resamples.clone(), draws, periods);
-            let tiles = evidence.matrix.map_tiles(columns, 3 * periods + starts.len(), runner, |columns, tile| {
-                evidence.standardise(runner.level, columns, tile, (periods - 1) as f64);
+            let of_tile: Vec<_> = statistics.chunks_mut(LANES * resamples.len()).take(tiles).map(Mutex::new).collect();
+            let squares = evidence.matrix.map_tiles(columns, 3 * periods + starts.len(), runner, |own, tile| {
+                let mut target = of_tile[columns.partition_point(|&column| column < own[0]) / LANES].lock().unwrap();
+                evidence.standardise(runner.level, own, tile, (periods - 1) as f64);
                 let squares = dispatch!(runner.level, simd => resample::sum_blocks(simd, tile, block_length));
-                let statistics =
-                    dispatch!(runner.level, simd => resample::statistics(simd, tile, &starts, draws, block_length, tail_excess, runner))?;
-                Ok((squares, statistics))
+                dispatch!(runner.level, simd => {
+                    resample::statistics(simd, tile, &starts, draws, block_length, tail_excess, &mut target, runner)
+                })?;
+                Ok(squares)
             })?;
             if batch == 0 {
-                let squares = tiles.iter().flat_map(|(squares, _)| *squares).take(columns.len());
+                let squares = squares.into_iter().flatten().take(columns.len());
                 let ratios: Vec<f64> = squares.map(|squares| squares / (block_length * periods) as f64).collect();
                 let allowances = match bootstrap.block_length {
                     None => allowance::allowances(evidence, columns, &ratios, block_length),
@@ -75,7 +83,7 @@ impl Tally {
                 tally.rank(evidence, columns, &ratios, &allowances);
             }
             runner.announce("Bootstrapping", batch + 1, batches + 1);
-            let of_place = |place: usize| &tiles[place / LANES].1[place % LANES * resamples.len()..][..resamples.len()];
+            let of_place = |place: usize| &statistics[place * resamples.len()..][..resamples.len()];
             tally.count(resamples.len(), of_place, runner)?;
         }
         Ok(tally)
@@ -99,7 +107,7 @@ impl Tally {
         of_place: impl Fn(usize) -> &'a [f32] + Sync,
         runner: &Runner,
     ) -> Result<()> {
-        const RESAMPLES_PER_TASK: usize = 1024;
+        const RESAMPLES_PER_TASK: usize = 512;
         let nanoseconds = resamples * self.reached.len() / 8;
         let parts = runner.map((0..resamples).step_by(RESAMPLES_PER_TASK), nanoseconds, |(), first| {
             let mut maxima = vec![f32::NEG_INFINITY; RESAMPLES_PER_TASK.min(resamples - first)];
