@@ -1,5 +1,6 @@
 """Columns sorted into numbers and labels, and the wide table that they make."""
 
+import sys
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -15,7 +16,7 @@ from .table import Floats, Table, check_size
 from .times import Times
 
 Cells = Times | NDArray[Any]
-_PLAIN_TYPES = (str, int, float, bool, type(None))
+_PLAIN_TYPES = (int, float, bool, type(None))
 
 
 class Label(NamedTuple):
@@ -35,6 +36,9 @@ class Frame(NamedTuple):
 
 def plain_name(name: object) -> Hashable:
     """The name in built-in types, which any process can unpickle and JSON can hold."""
+    if type(name) is str:
+        # The results of a night's sweeps then share their names.
+        return sys.intern(name)
     if type(name) in _PLAIN_TYPES:
         return name
     if isinstance(name, tuple):

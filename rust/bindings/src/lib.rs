@@ -1,5 +1,6 @@
 //! The extension module `flukecheck._core`: convert, release the GIL, call the core, convert.
 
+mod allocator;
 mod call;
 mod formulas;
 mod results;
