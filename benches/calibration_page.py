@@ -16,7 +16,10 @@ COLOURS = dict(zip(TESTS, ("#0b5cad", "#c4471b", "#8a8f98", "#2a9d6f"), strict=T
 
 def _markdown(table: pd.DataFrame, corner: str) -> str:
     lines = [[corner, *map(str, table.columns)], ["---", *["--:"] * table.shape[1]]]
-    lines += [[str(name), *("refused" if np.isnan(value) else f"{value:.1f}" for value in values)] for name, values in table.iterrows()]
+    lines += [
+        [str(name), *("refused" if np.isnan(value) else f"{value:.1f}" for value in values)]
+        for name, values in table.iterrows()
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
