@@ -5,8 +5,9 @@ import threading
 
 import flukecheck as fc
 import numpy as np
+import polars as pl
 import pytest
-from sweeps import noise, skilled
+from sweeps import noise, refused, skilled
 
 LONG_CALLS = {
     "pbo": lambda: fc.pbo(noise(100, 20_000), blocks=24, metric="sharpe"),
@@ -41,3 +42,13 @@ def test_a_listener_can_stop_the_work():
 
     with pytest.raises(TimeoutError), fc.progress(give_up):
         fc.familywise_test(np.tile(noise(2000, 10), 100), resamples=1_000_000)
+
+
+def test_a_file_large_enough_to_be_parsed_aside_gives_its_values_or_its_error(tmp_path):
+    returns, path = noise(1000, 1000), tmp_path / "large.csv"
+    pl.DataFrame(returns).write_csv(path)
+    assert path.stat().st_size > 2**24
+    assert np.array_equal(fc.read_panel(path).values, returns)
+    path.write_bytes(b"PAR1" + path.read_bytes())
+    with refused("unreadable_file"):
+        fc.read_panel(path)

@@ -23,6 +23,7 @@ _MAGIC_BYTES = 8
 _MAP_ARRAY_FROM_BYTES = 1 << 30
 # Past this size, copying text into memory costs a good part of what parsing it does.
 _MAP_TEXT_FROM_BYTES = 1 << 23
+_PARSE_ASIDE_FROM_BYTES = 1 << 24
 _FORMATS = "CSV, Parquet, Arrow, xlsx or npy"
 _UNSUPPORTED = {
     b"\x80\x02": "a pickle",
@@ -42,7 +43,9 @@ _UNSUPPORTED = {
 def read_frame(source: Source, reading: Reading) -> Frame:
     name = label(str(source)) if isinstance(source, str | PathLike) else "the file"
     try:
-        return _parse(_content(source), reading)
+        content = _content(source)
+        size = content.stat().st_size if isinstance(content, Path) else len(content)
+        return (_parse_aside if size > _PARSE_ASIDE_FROM_BYTES else _parse)(content, reading)
     except (EvidenceError, MemoryError):
         raise
     except OSError as error:
@@ -67,6 +70,18 @@ def _content(source: Source) -> Path | bytes:
 
 def _opened(content: Path | bytes) -> IO[bytes]:
     return content.open("rb", buffering=0) if isinstance(content, Path) else io.BytesIO(content)
+
+
+def _parse_aside(content: Path | bytes, reading: Reading) -> Frame:
+    """Parses on another thread, so that this one hears Ctrl-C while a library is busy with a large file."""
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    pool = ThreadPoolExecutor(1)
+    parsing = pool.submit(_parse, content, reading)
+    pool.shutdown(wait=False)
+    while wait([parsing], timeout=0.05).not_done:
+        pass
+    return parsing.result()
 
 
 def _parse(content: Path | bytes, reading: Reading) -> Frame:
