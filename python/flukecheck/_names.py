@@ -19,10 +19,15 @@ def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else letter.encode("unicode_escape").decode() for letter in text)
 
 
+def joined_text(name: Hashable) -> str:
+    """The name as one string, with its levels in brackets."""
+    text = name_text(name)
+    return text if isinstance(text, str) else f"({', '.join(text)})"
+
+
 def label(name: Hashable) -> str:
     """The name on one line, safe to print."""
-    text = name_text(name)
-    return printable(text if isinstance(text, str) else f"({', '.join(text)})")
+    return printable(joined_text(name))
 
 
 def counted(count: int, noun: str) -> str:

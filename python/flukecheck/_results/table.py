@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .._names import name_text
+from .._names import joined_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,8 +70,7 @@ class Table(ABC):
             for name, values in self._columns().items()
         ]
         if names is not None:
-            texts = [text if isinstance(text := name_text(name), str) else f"({', '.join(text)})" for name in names]
-            columns.insert(0, pl.Series(title, texts, pl.String))
+            columns.insert(0, pl.Series(title, list(map(joined_text, names)), pl.String))
         return pl.DataFrame(columns)
 
 
