@@ -129,6 +129,15 @@ def test_cash_needs_a_risk_free_rate():
     assert not fc.gate(fc.Panel(sweep, risk_free=bill))
 
 
+@pytest.mark.parametrize("risk_free", [0, 1e-4])
+def test_a_small_price_is_not_taken_for_cash(risk_free):
+    wander = np.exp(np.cumsum(np.random.default_rng(0).normal(0, 0.005, 250)))
+    sweep = dict(enumerate(noise().T))
+    with refused("not_returns", "yen"):
+        fc.gate(fc.Panel(sweep | {"yen": 0.009 * wander}, risk_free=risk_free, periods_per_year=252))
+    assert fc.Panel(sweep | {"bill": 0.0002 * wander}, risk_free=risk_free, periods_per_year=252).evaluated.all()
+
+
 def test_past_the_clustering_limit_every_candidate_is_a_trial():
     returns = 0.01 * np.random.default_rng(0).standard_normal((120, 30_001))
     result = fc.gate(returns, fc.Policy(blocks=4, resamples=99))

@@ -9,7 +9,7 @@ from .._errors import EvidenceError
 from .baseline import aligned, check_units
 from .equity import returns_from_equity
 from .left_out import duplicate_notes, left_out_notes, without_rounding_noise
-from .levels import refuse_levels
+from .levels import refuse_levels, refuse_small_prices
 from .missing import complete_rows
 from .options import Options
 from .table import Floats, Table, check_rows
@@ -46,6 +46,8 @@ def check(table: Table, options: Options, threads: int | None) -> tuple[Checked,
     frequency = options.periods_per_year
     if frequency is None and table.times is not None:
         frequency = periods_per_year(table.times)
+    if unusual and options.check_levels and frequency is not None:
+        refuse_small_prices(table, survey, frequency)
     checked = Checked(table, table.notes, frequency)
     if options.risk_free is not None or options.benchmark is not None:
         checked, survey = _measured(checked, survey, options, input_rows, threads)

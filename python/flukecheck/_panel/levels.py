@@ -24,6 +24,8 @@ _REMEDIES = {
 # Interest for one period stays under these, as a fraction and in per cent.
 _MAX_INTEREST = 0.02
 _MAX_INTEREST_PER_CENT = 0.75
+_MAX_INTEREST_A_YEAR = 1.0
+_MAX_SPREAD_OF_FRACTIONS = 0.05
 # With fewer rows, the autocorrelation of a price can be low by chance.
 _ROWS_TO_SHOW_PERSISTENCE = 100
 
@@ -62,6 +64,17 @@ def find_levels(values: Floats, survey: Survey, typical_size: float | None = Non
     return wanderer, "prices or equity" if values[0, wanderer] > high[wanderer] / 4 and low[
         wanderer
     ] > 0 else "cumulative returns"
+
+
+def refuse_small_prices(table: Table, survey: Survey, periods_per_year: float) -> None:
+    """A price small enough to pass for interest, such as an exchange rate, gives itself away by its yearly total."""
+    risky = survey.evaluated & (survey.minimum < 0)
+    # Only beside returns that are plainly fractions: in per cent, interest is a hundred times as large.
+    if risky.any() and np.median(survey.standard_deviation[risky]) < _MAX_SPREAD_OF_FRACTIONS:
+        smooth = survey.evaluated & (survey.minimum > 0) & (survey.autocorrelation > 0.5)
+        prices = np.flatnonzero(smooth & (survey.mean > _MAX_INTEREST_A_YEAR / periods_per_year))
+        if prices.size:
+            raise _fault(table, int(prices[0]), "prices or equity")
 
 
 def refuse_counters(table: Table) -> None:
