@@ -6,7 +6,7 @@ CORE := python/flukecheck/_core.abi3.so
 RUST := Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
-.PHONY: demo test lint bench calibrate dist check-dist
+.PHONY: demo test lint schema bench calibrate dist check-dist
 
 demo: $(CORE) $(VENV)/demo.installed
 	$(BIN)/python examples/demo.py
@@ -18,10 +18,15 @@ test: $(CORE) $(VENV)/test.installed
 lint: $(CORE) $(VENV)/lint.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
-	$(BIN)/python -m mypy.stubtest flukecheck._core
+	$(BIN)/python -m mypy.stubtest flukecheck._core --allowlist .ci/stubtest-allowlist.txt
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+
+schema: $(CORE)
+	$(BIN)/python -c 'import json, msgspec; from flukecheck._record.format_2 import Record; \
+		print(json.dumps(msgspec.json.schema(Record), indent=1))' > python/flukecheck/record.schema.json
 
 bench: $(CORE) $(VENV)/bench.installed
 	$(BIN)/python benches/run.py $(ARGS)

@@ -18,7 +18,14 @@ ROOT = Path(__file__).resolve().parents[1]
 def check_contents(wheel: Path) -> None:
     names = zipfile.ZipFile(wheel).namelist()
     assert "abi3" in wheel.name
-    for needed in ("_core.pyi", "py.typed", "record.schema.json", "_report/style.css"):
+    for needed in (
+        "__init__.pyi",
+        "_core.pyi",
+        "py.typed",
+        "record.schema.json",
+        "_report/page.html",
+        "_report/style.css",
+    ):
         assert f"flukecheck/{needed}" in names, needed
     assert not [name for name in names if "test" in name or name.endswith((".csv", ".pyc"))]
 

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import flukecheck as fc
 import numpy as np
-from flukecheck._panel import as_panel
+from flukecheck import _core
+from flukecheck._panel import evidence_of
 from timing import best_seconds, duration, heading, row, sweep
 
 CORES = len(os.sched_getaffinity(0))
@@ -38,7 +39,7 @@ def _line(kernel: str, seconds: float, work: float, ceiling: float, unit: str, s
 def main() -> None:
     heading("Kernels against the machine, at 2,560 × 10,000", ["kernel", "time", "rate", "ceiling", "share"])
     returns = sweep(2560, 10_000)
-    (periods, count), (panel, survey) = returns.shape, as_panel(returns)
+    (periods, count), evidence = returns.shape, evidence_of(returns)[1]
     memory = _read_bytes_per_second(np.array_split(returns, CORES))
     _line(
         "checks and moments", best_seconds(lambda: fc.Panel(returns)), returns.nbytes, memory, "GB/s", "reading memory"
@@ -47,7 +48,7 @@ def main() -> None:
     # A fused multiply-add is two flops on one pipe, and there are as many pipes again for additions.
     operations = _product_flops(np.float64)
     for metric, each in CSCV_OPERATIONS.items():
-        seconds = best_seconds(lambda metric=metric: survey.pbo(panel, 16, metric, 0.0))
+        seconds = best_seconds(lambda metric=metric: _core.pbo(evidence, 16, metric, 0.0))
         _line(
             f"CSCV, {metric}, S = 16",
             seconds,
@@ -60,8 +61,8 @@ def main() -> None:
     cached = _read_bytes_per_second(
         [np.broadcast_to(np.ones(periods * 8), (20_000, periods * 8)) for _ in range(CORES)]
     )
-    seconds = best_seconds(lambda: survey.familywise_test(panel, 0.95, 1999, 0, 35))
+    seconds = best_seconds(lambda: _core.familywise_test(evidence, 0.95, 1999, 0, 35))
     _line("bootstrap", seconds, 8 * 1999 * (periods // 35) * count, cached, "GB/s", "reading a tile from cache")
 
-    seconds = best_seconds(lambda: survey.cluster_trials(panel, 0.5))
+    seconds = best_seconds(lambda: _core.cluster_trials(evidence, 0.5))
     _line("correlation screen", seconds, periods * count**2, _product_flops(np.float32), "GFLOP/s", "BLAS in float32")

@@ -10,8 +10,8 @@ import baselines
 import flukecheck as fc
 import numpy as np
 import polars as pl
-from flukecheck._audit.digest import digest_of
-from flukecheck._panel import as_panel
+from flukecheck._panel import evidence_of
+from flukecheck._verdict.digest import digest_of
 from scenarios import families
 from timing import best_seconds, duration, heading, megabytes, row, size, sweep
 
@@ -55,9 +55,9 @@ def main() -> None:
 
     heading("The digest", ["size", "gate", "of which the digest"])
     for returns in (sweeps[0], sweep(2560, 1000), sweep(100_000, 20)):
-        panel, survey = as_panel(returns)
+        panel, evidence = evidence_of(returns)
         gate, digest = (
             best_seconds(lambda it=returns: fc.gate(it)),
-            best_seconds(lambda it=(panel, survey): digest_of(*it)),
+            best_seconds(lambda panel=panel, evidence=evidence: digest_of(panel, evidence.candidate_digests())),
         )
         row(size(returns), duration(gate), f"{digest / gate:.0%}")

@@ -4,6 +4,7 @@ import flukecheck as fc
 import numpy as np
 import oracle
 import pytest
+from arch.bootstrap import StepM
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -79,11 +80,13 @@ def test_clusters_of_large_sweeps(periods, count, groups, correlation):
     assert fc.cluster_trials(returns).labels.tolist() == oracle.cluster_labels(returns, 0.5)
 
 
-def test_a_distance_within_single_precision_of_the_threshold_is_settled_exactly():
-    returns = noise(3000, 2)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_distance_within_single_precision_of_the_threshold_is_settled_exactly(seed):
+    """The unrelated columns make the sweep wide enough to be screened."""
+    returns = np.column_stack([noise(3000, 4, seed)[:, ::3], families(np.random.default_rng(99), 3000, 60, 1, 0.0)])
     distance = 1 - np.corrcoef(returns.T)[0, 1]
     counts = [fc.cluster_trials(returns, distance_threshold=distance + gap).effective_trials for gap in (-1e-10, 1e-10)]
-    assert counts == [2, 1]
+    assert counts == [62, 61]
 
 
 def assert_same_cases(result, expected, scale):
@@ -126,6 +129,22 @@ def test_familywise(returns, resamples, seed, length):
     assert_close(result.p_value, p_value)
     # The critical value is kept in single precision.
     assert_allclose(result.sharpe_lower_bound - bound, 0, atol=1e-6 * np.abs(oracle.moments(returns)[0] - bound).max())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_plain_familywise_recipe_against_archs_stepm(seed):
+    """The oracle shares the core's recipe, and arch does not. The two studentise differently, so they may differ on a
+    candidate whose p-value is near the level."""
+    returns = NO_SKILL["autocorrelated, five families"](np.random.default_rng(seed), 3000, 30)
+    returns += np.linspace(0, 0.0013, 30)
+    ours = fc.familywise_test(returns, block_length=20, resamples=3999)
+    theirs = StepM(np.zeros(3000), -returns, block_size=20, reps=2000, bootstrap="circular", seed=seed)
+    theirs.compute()
+    superior = np.isin(np.arange(30), theirs.superior_models)
+    surely, surely_not = ours.p_value < 0.03, ours.p_value > 0.09
+    assert min(surely.sum(), surely_not.sum()) >= 8
+    assert superior[surely].all()
+    assert not superior[surely_not].any()
 
 
 def test_familywise_in_several_batches():

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from numpy._core._multiarray_umath import __cpu_features__
 from pinned import PINNED, pinned_digests, portable
 from scenarios import families
 
@@ -22,6 +23,13 @@ def returns():
     returns = families(np.random.default_rng(0), 601, 403, 3, 0.52)
     returns[:, 11], returns[:400, 20], returns[:, 30] = 0, 0, returns[:, 31]
     return returns
+
+
+def use_level(level, monkeypatch):
+    """The variable is only a ceiling, so a CPU that lacks the level would test a lower one in silence."""
+    if level != "baseline" and not __cpu_features__.get({"avx2": "AVX2", "avx512": "AVX512_ICL"}[level]):
+        pytest.skip(f"this CPU lacks {level}")
+    monkeypatch.setenv("FLUKECHECK_SIMD", level)
 
 
 def everything(returns, threads):
@@ -43,10 +51,10 @@ def expected(returns):
 
 
 @pytest.mark.parametrize(
-    ("level", "threads"), [("baseline", 2), ("avx2", 1), ("avx2", 5), ("avx512", 2), ("avx512", 3), ("avx512", 16)]
+    ("level", "threads"), [("baseline", 2), ("baseline", 16), ("avx2", 1), ("avx2", 5), ("avx512", 2), ("avx512", 3)]
 )
 def test_threads_and_vector_levels(returns, expected, monkeypatch, level, threads):
-    monkeypatch.setenv("FLUKECHECK_SIMD", level)
+    use_level(level, monkeypatch)
     assert everything(returns, threads) == expected
 
 
@@ -74,8 +82,8 @@ def test_calls_from_several_python_threads(returns, expected):
 
 
 @pytest.mark.parametrize("level", ["baseline", "avx2", "avx512"])
-def test_the_pinned_records(monkeypatch, level):
-    monkeypatch.setenv("FLUKECHECK_SIMD", level)
+def test_the_pinned_results(monkeypatch, level):
+    use_level(level, monkeypatch)
     assert pinned_digests() == PINNED
 
 

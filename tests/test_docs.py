@@ -40,7 +40,10 @@ def test_a_page(page, capsys):
             assert code == printed
         elif language == "console":
             for command in re.findall(r"^\$ flukecheck ([^#\n]*)", code, re.MULTILINE):
-                assert subprocess.run([sys.executable, "-m", "flukecheck", *command.split()]).returncode in (0, 1)
+                run = subprocess.run([sys.executable, "-m", "flukecheck", *command.split()], capture_output=True)
+                # Only a gate may fail, and it must then say so.
+                says_it_failed = command.startswith("gate") and re.search(rb'FAIL|"passed": false', run.stdout)
+                assert run.returncode == (1 if says_it_failed else 0), command
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / link).exists(), link
 
@@ -48,6 +51,14 @@ def test_a_page(page, capsys):
 def test_the_api_page_names_everything_public():
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     assert [name for name in (*fc.__all__, *fc.formulas.__all__, *fc.plot.__all__) if name not in page] == []
+
+
+def test_every_error_code_is_documented_and_known_to_python():
+    documented = re.findall(
+        r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", (ROOT / "docs/errors.md").read_text(), re.M))
+    )
+    assert sorted(documented) == sorted(fc.ErrorCode)
+    assert set(fc._core.ERROR_CODES) <= set(fc.ErrorCode)
 
 
 def test_the_demo(monkeypatch, capsys):

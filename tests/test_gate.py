@@ -1,5 +1,7 @@
 """The gate's rules."""
 
+import dataclasses
+
 import flukecheck as fc
 import numpy as np
 import pytest
@@ -157,3 +159,9 @@ def test_real_sweeps_go_through_as_they_are():
     momentum, dips = fc.gate(real_sweeps.momentum()), fc.gate(real_sweeps.buy_the_dip())
     assert (momentum.passed, momentum.observations) == (False, 4760)
     assert (dips.passed, int(dips.evaluated.sum())) == (False, 30)
+
+
+def test_a_policy_key_that_the_core_does_not_know_is_an_error():
+    stricter = dataclasses.make_dataclass("Stricter", [("min_sortino", float, 1.0)], bases=(fc.Policy,), frozen=True)
+    with refused("unknown_policy_key", "min_sortino"):
+        stricter()

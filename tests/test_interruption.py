@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 
 import flukecheck as fc
 import numpy as np
@@ -13,7 +14,7 @@ LONG_CALLS = {
     "pbo": lambda: fc.pbo(noise(100, 20_000), blocks=24, metric="sharpe"),
     "pbo with a function": lambda: fc.pbo(noise(2000, 500), blocks=20, metric=lambda rows: rows.std(axis=0)),
     "bootstrap": lambda: fc.familywise_test(noise(2000, 1000), resamples=1_000_000, block_length=1),
-    "clustering": lambda: fc.cluster_trials(noise(600, 20_000), distance_threshold=0.3),
+    "clustering": lambda: fc.cluster_trials(noise(600, 25_000), distance_threshold=0.3),
     "many": lambda: fc.gate_many(dict.fromkeys(range(99), noise(100, 5000)), fc.Policy(blocks=24)),
 }
 
@@ -24,14 +25,17 @@ def test_ctrl_c_stops_the_work_and_the_library_still_works(name):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     heard = []
 
-    def press_ctrl_c(stage, share_done):
+    def listen(stage, share_done):
         if not heard:
             # From another thread, which can only run if the GIL is free.
             threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
         heard.append(share_done)
 
-    with pytest.raises(KeyboardInterrupt), fc.progress(press_ctrl_c):
+    started = time.process_time()
+    with pytest.raises(KeyboardInterrupt), fc.progress(listen):
         LONG_CALLS[name]()
+    # Each call is over ten seconds of work. Processor time does not grow on a busy machine.
+    assert time.process_time() - started < 3
     assert 0 <= min(heard) <= max(heard) <= 1
     assert fc.gate(skilled())
 

@@ -4,12 +4,13 @@ import dataclasses
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import flukecheck as fc
 import numpy as np
 import pandas as pd
 import pytest
-from flukecheck._text.layout import beside
+from flukecheck._base.text import number_against_limit
 from sweeps import noise, skilled
 
 HOSTILE = "<script>\x1b[31m\n=cmd"
@@ -94,7 +95,7 @@ def test_the_printed_verdict(frame):
 
 
 def test_rounding_never_hides_which_side_of_a_limit_a_value_is_on():
-    assert [beside(value, 0.95) for value in (0.94996, 0.95, 0.950004, 0.9)] == [
+    assert [number_against_limit(value, 0.95) for value in (0.94996, 0.95, 0.950004, 0.9)] == [
         "0.94996",
         "0.950",
         "0.950004",
@@ -105,4 +106,10 @@ def test_rounding_never_hides_which_side_of_a_limit_a_value_is_on():
 def test_the_import_loads_nothing_heavy():
     script = "import sys; from flukecheck import *; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert not loaded & {"pandas", "polars", "scipy", "matplotlib", "click", "rich", "pyarrow"}
+    assert not loaded & {"pandas", "polars", "scipy", "matplotlib", "click", "tqdm", "pyarrow"}
+
+
+def test_public_classes_belong_to_the_package():
+    classes = [it for it in map(partial(getattr, fc), fc.__all__) if isinstance(it, type)]
+    assert len(classes) > 15
+    assert {it.__module__ for it in classes} == {"flukecheck"}

@@ -1,83 +1,210 @@
-from collections.abc import Callable, Sequence
-from typing import Any, Self, final
+from collections.abc import Callable, Hashable, Sequence
+from typing import Never, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._panel import Panel
-from ._policy import Policy
-
-__all__ = [
-    "VERSION",
-    "Survey",
-    "check_policy",
-    "default_threads",
-    "digest_of_bytes",
-    "formula_of_arrays",
-    "formula_of_numbers",
-    "in_sample_blocks",
-    "logits",
-]
-
 _Floats = NDArray[np.float64]
-_Fields = dict[str, Any]
+_Flags = NDArray[np.bool_]
+_Integers = NDArray[np.int64]
 _PathSharpes = Sequence[tuple[int, Sequence[float]]]
 
 VERSION: str
+ERROR_CODES: list[str]
 
-def check_policy(policy: Policy) -> None: ...
+def connect(
+    refusal: Callable[[str, str, int | None, Sequence[Hashable] | None], Exception],
+    report: Callable[[str, float], None],
+) -> None: ...
 def default_threads() -> int: ...
 def digest_of_bytes(data: bytes) -> str: ...
 def formula_of_arrays(formula: str, operands: Sequence[_Floats], answers: _Floats) -> None: ...
 def formula_of_numbers(formula: str, operands: tuple[object, ...]) -> float | None: ...
+
+@final
+class Moments:
+    finite: _Flags
+    constant: _Flags
+    evaluated: _Flags
+    minimum: _Floats
+    maximum: _Floats
+    mean: _Floats
+    standard_deviation: _Floats
+    autocorrelation: _Floats
+    active_periods: _Integers
+    losing_periods: _Integers
+    def duplicates(self) -> list[list[int]]: ...
+
+@final
+class Scan:
+    raw: Moments
+    excess: Moments
+    def __new__(cls, values: _Floats, baseline: _Floats | None, threads: int | None) -> Self: ...
+
+@final
+class Evidence:
+    scan: Scan
+    def __new__(
+        cls,
+        scan: Scan,
+        candidates: Sequence[Hashable],
+        periods_per_year: float | None,
+        strict: bool,
+        threads: int | None,
+    ) -> Self: ...
+    def candidate_digests(self) -> bytes: ...
+    def format_1_digest(self) -> str: ...
+
+@final
+class Estimates:
+    sharpe: _Floats
+    annual_sharpe: _Floats
+    annual_sharpe_lo: _Floats
+    skewness: _Floats
+    raw_kurtosis: _Floats
+    autocorrelation: _Floats
+    standard_error: _Floats
+    error_source: NDArray[np.uint8]
+
+@final
+class DeflatedSharpe:
+    dsr: _Floats
+    p_value: _Floats
+    significant: _Flags
+    dsr_all_trials: _Floats
+    observations_needed: _Floats
+    sharpe_needed: _Floats
+    max_trials: _Floats
+    effective_trials: float
+    raw_trials: int
+    sharpe_variance: float
+    expected_max_sharpe: float
+    confidence: float
+
+def deflated_sharpe(
+    evidence: Evidence,
+    effective_trials: float | None,
+    distance_threshold: float,
+    confidence: float,
+    error_model: str,
+    path_sharpes: _PathSharpes,
+) -> tuple[DeflatedSharpe, Estimates]: ...
+
+@final
+class TrackRecord:
+    psr: _Floats
+    min_track_record: _Floats
+    extra_observations: _Floats
+    significant: _Flags
+    reference_sharpe: float
+    confidence: float
+
+def min_track_record(
+    evidence: Evidence, reference_sharpe: float, confidence: float, error_model: str
+) -> tuple[TrackRecord, Estimates]: ...
+
+@final
+class Clusters:
+    labels: _Integers
+    clusters: int
+    effective_trials: int
+    raw_trials: int
+
+def cluster_trials(evidence: Evidence, distance_threshold: float) -> Clusters: ...
+def correlations(evidence: Evidence, columns: Sequence[int]) -> _Floats: ...
+
+@final
+class Overfitting:
+    winner: _Integers
+    in_sample: _Floats
+    out_of_sample: _Floats
+    oos_rank: _Floats
+    pbo: float
+    probability_of_loss: float
+    degradation_slope: float | None
+    blocks: int
+    threshold: float
+    flat_columns: list[int]
+
+def pbo(
+    evidence: Evidence, blocks: int, metric: str | Callable[[list[tuple[int, int]]], _Floats], threshold: float
+) -> Overfitting: ...
 def in_sample_blocks(blocks: int) -> NDArray[np.int8]: ...
 def logits(ranks: _Floats, candidates: int) -> _Floats: ...
 
 @final
-class Survey:
-    def __new__(cls, values: _Floats, baseline: _Floats | None, threads: int | None) -> Self: ...
-    @property
-    def finite(self) -> NDArray[np.bool_]: ...
-    @property
-    def constant(self) -> NDArray[np.bool_]: ...
-    @property
-    def evaluated(self) -> NDArray[np.bool_]: ...
-    @property
-    def minimum(self) -> _Floats: ...
-    @property
-    def maximum(self) -> _Floats: ...
-    @property
-    def mean(self) -> _Floats: ...
-    @property
-    def standard_deviation(self) -> _Floats: ...
-    @property
-    def autocorrelation(self) -> _Floats: ...
-    @property
-    def suspects(self) -> list[int]: ...
-    @property
-    def duplicates(self) -> list[list[int]]: ...
-    def digest(self) -> str: ...
-    def correlations(self, panel: Panel, columns: Sequence[int]) -> _Floats: ...
-    def deflated_sharpe(
-        self,
-        panel: Panel,
-        effective_trials: float | None,
-        distance_threshold: float,
-        confidence: float,
+class Familywise:
+    t_statistic: _Floats
+    allowance: _Floats
+    p_value: _Floats
+    significant: _Flags
+    sharpe_lower_bound: _Floats
+    luck_quantiles: _Floats
+    critical_t: float
+    block_length: int
+    resamples: int
+    seed: int
+    confidence: float
+
+def familywise_test(
+    evidence: Evidence, confidence: float, resamples: int, seed: int, block_length: int | None
+) -> Familywise: ...
+
+@final
+class Haircuts:
+    sharpe: _Floats
+    p_value: _Floats
+    adjusted_p_value: _Floats
+    haircut_sharpe: _Floats
+    haircut: _Floats
+    raw_trials: int
+
+def haircut_sharpe(evidence: Evidence, method: str, unseen_trials: int) -> Haircuts: ...
+
+@final
+class Policy:
+    def __new__(
+        cls,
+        *,
+        min_dsr: float | None,
+        max_familywise_p: float | None,
+        min_active_periods: int | None,
+        max_pbo: float | None,
         error_model: str,
-        path_sharpes: _PathSharpes,
-    ) -> tuple[_Fields, _Fields]: ...
-    def min_track_record(
-        self, panel: Panel, reference_sharpe: float, confidence: float, error_model: str
-    ) -> tuple[_Fields, _Fields]: ...
-    def cluster_trials(self, panel: Panel, distance_threshold: float) -> _Fields: ...
-    def pbo(
-        self, panel: Panel, blocks: int, metric: str | Callable[[list[tuple[int, int]]], _Floats], threshold: float
-    ) -> _Fields: ...
-    def familywise_test(
-        self, panel: Panel, confidence: float, resamples: int, seed: int, block_length: int | None
-    ) -> _Fields: ...
-    def haircut_sharpe(self, panel: Panel, method: str, unseen_trials: int) -> _Fields: ...
-    def gate(
-        self, panel: Panel, policy: Policy, candidate: int | None, unseen_trials: int, path_sharpes: _PathSharpes
-    ) -> _Fields: ...
+        distance_threshold: float,
+        blocks: int,
+        resamples: int,
+        seed: int,
+        block_length: int | None,
+        **unknown: Never,
+    ) -> Self: ...
+
+@final
+class Rule:
+    key: str
+    direction: str
+    title: str
+    sentence: str
+    def is_met(self, value: float | None, limit: float) -> bool: ...
+
+def rules() -> list[Rule]: ...
+
+@final
+class Verdict:
+    passed: bool
+    clears: _Flags
+    subject: int
+    criteria: list[tuple[str, float | None, float, bool]]
+    ranking: _Integers
+    active_periods: _Integers
+    estimates: Estimates
+    deflated_sharpe: DeflatedSharpe
+    min_track_record: TrackRecord
+    cluster_trials: Clusters | None
+    pbo: Overfitting | None
+    familywise_test: Familywise | None
+    missing: dict[str, str]
+
+def gate(
+    evidence: Evidence, policy: Policy, candidate: int | None, unseen_trials: int, path_sharpes: _PathSharpes
+) -> Verdict: ...

@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import invalid, numbers, whole
-from ._diagnostics import min_track_record
-from ._errors import EvidenceError
+from ._base.arguments import as_count, as_floats, invalid
+from ._base.arrays import Floats, Positions
+from ._base.errors import ErrorCode, EvidenceError
+from ._base.exports import public
 from ._panel import Panel
-from ._results.table import Floats
+from ._statistics.min_trl import min_track_record
 
 _MAX_SPLITS = 100_000
+# Choosing more folds than this gives too many splits from any number of them, and is slow to count.
+_MAX_CHOSEN_FOLDS = 20
 
-Rows = NDArray[np.intp]
 
-
+@public
 class CombinatorialPurgedCV:
     """Splits rows that are in time order, and joins the test folds into whole paths. scikit-learn takes it as `cv=`.
 
@@ -45,18 +47,20 @@ class CombinatorialPurgedCV:
         label_start: ArrayLike | None = None,
         embargo: int = 0,
     ) -> None:
-        self.folds, self.test_folds = whole("folds", folds), whole("test_folds", test_folds)
-        self.gap, self.embargo = whole("gap", gap), whole("embargo", embargo)
+        self.folds, self.test_folds = as_count("folds", folds), as_count("test_folds", test_folds)
+        self.gap, self.embargo = as_count("gap", gap), as_count("embargo", embargo)
         if not 1 <= self.test_folds < self.folds:
             raise invalid("test_folds", test_folds, "at least 1, and fewer than folds")
         if (
             self.folds > _MAX_SPLITS
-            or min(self.test_folds, self.folds - self.test_folds) > 20
+            or min(self.test_folds, self.folds - self.test_folds) > _MAX_CHOSEN_FOLDS
             or self.get_n_splits() > _MAX_SPLITS
         ):
-            raise EvidenceError("limit_exceeded", f"That is more than {_MAX_SPLITS:,} splits. Use fewer folds.")
+            raise EvidenceError(ErrorCode.LIMIT_EXCEEDED, f"That is more than {_MAX_SPLITS:,} splits. Use fewer folds.")
         if (label_end is None and label_start is not None) or (label_end is not None and gap):
-            raise EvidenceError("invalid_parameter", "Purge by gap, or by label_end with an optional label_start.")
+            raise EvidenceError(
+                ErrorCode.INVALID_PARAMETER, "Purge by gap, or by label_end with an optional label_start."
+            )
         self._labels = None if label_end is None else _label_spans(label_start, label_end)
 
     def __repr__(self) -> str:
@@ -67,13 +71,13 @@ class CombinatorialPurgedCV:
         """The number of splits. The arguments are scikit-learn's, and are not used."""
         return math.comb(self.folds, self.test_folds)
 
-    def split(self, X: Any, y: object = None, groups: object = None) -> Iterator[tuple[Rows, Rows]]:
+    def split(self, X: Any, y: object = None, groups: object = None) -> Iterator[tuple[Positions, Positions]]:
         """The training rows and the test rows of each split."""
         count = X.shape[0] if hasattr(X, "shape") else len(X)
         edges, rows = self._edges(count), np.arange(count)
         starts, ends = self._labels or (rows, rows + self.gap)
         if len(starts) != count:
-            raise EvidenceError("invalid_parameter", f"There are {len(starts):,} labels for {count:,} rows.")
+            raise EvidenceError(ErrorCode.INVALID_PARAMETER, f"There are {len(starts):,} labels for {count:,} rows.")
         for tested in combinations(range(self.folds), self.test_folds):
             train = np.ones(count, dtype=bool)
             for fold in tested:
@@ -83,7 +87,7 @@ class CombinatorialPurgedCV:
                 train[first : after_labels + self.embargo] = False
             if not train.any():
                 message = "Purging and the embargo leave no rows to train on. Shorten them, or test on fewer folds."
-                raise EvidenceError("too_few_rows", message)
+                raise EvidenceError(ErrorCode.TOO_FEW_ROWS, message)
             yield rows[train], np.concatenate([rows[edges[fold] : edges[fold + 1]] for fold in tested])
 
     def paths(self, test_values: Iterable[ArrayLike]) -> Floats:
@@ -91,10 +95,10 @@ class CombinatorialPurgedCV:
 
         Path p takes each fold from the p-th split that tests it.
         """
-        pieces = [numbers("Each split's test values", values) for values in test_values]
+        pieces = [as_floats("Each split's test values", values) for values in test_values]
         if len(pieces) != self.get_n_splits() or any(piece.ndim != 1 for piece in pieces):
             raise EvidenceError(
-                "invalid_parameter", f"Give one flat array for each of the {self.get_n_splits()} splits."
+                ErrorCode.INVALID_PARAMETER, f"Give one flat array for each of the {self.get_n_splits()} splits."
             )
         path_count = math.comb(self.folds - 1, self.test_folds - 1)
         edges = self._edges(sum(map(len, pieces)) // path_count)
@@ -102,7 +106,9 @@ class CombinatorialPurgedCV:
         for piece, tested in zip(pieces, combinations(range(self.folds), self.test_folds), strict=True):
             stops = np.cumsum([edges[fold + 1] - edges[fold] for fold in tested])
             if stops[-1] != len(piece):
-                raise EvidenceError("invalid_parameter", "Give each split exactly one value for each of its test rows.")
+                raise EvidenceError(
+                    ErrorCode.INVALID_PARAMETER, "Give each split exactly one value for each of its test rows."
+                )
             for fold, values in zip(tested, np.split(piece, stops[:-1]), strict=True):
                 paths[edges[fold] : edges[fold + 1], times_tested[fold]] = values
                 times_tested[fold] += 1
@@ -114,7 +120,7 @@ class CombinatorialPurgedCV:
 
     def _edges(self, count: int) -> list[int]:
         if count < self.folds:
-            raise EvidenceError("too_few_rows", f"{count} rows cannot be cut into {self.folds} folds.")
+            raise EvidenceError(ErrorCode.TOO_FEW_ROWS, f"{count} rows cannot be cut into {self.folds} folds.")
         return [fold * (count // self.folds) for fold in range(self.folds)] + [count]
 
 
@@ -132,8 +138,8 @@ def _label_spans(label_start: Any, label_end: Any) -> tuple[NDArray[Any], NDArra
     kinds = {starts.dtype.kind, ends.dtype.kind}
     if ends.ndim != 1 or starts.shape != ends.shape or not (kinds == {"M"} or kinds <= set("iuf")):
         message = "label_start and label_end need a value for each row: both datetime64 times, or both numbers."
-        raise EvidenceError("invalid_parameter", message)
+        raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
     if not ((starts[1:] >= starts[:-1]).all() and (ends >= starts).all()):
         message = "Labels must be in order of their starts, none may end before it starts, and none may be missing."
-        raise EvidenceError("invalid_parameter", message)
+        raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
     return starts, ends

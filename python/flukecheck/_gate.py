@@ -1,18 +1,76 @@
 """The gate: one verdict on a sweep."""
 
-import math
+import os
 from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
 
 from . import _core
-from ._arguments import PathSharpes, invalid, optional_whole, paths_by_column, whole
-from ._audit.digest import digest_of
-from ._errors import EvidenceError
-from ._names import columns_of
-from ._panel import as_panel
-from ._policy import DEFAULT_POLICY, Policy
-from ._results.assembly import about, estimated, pbo_notes, pbo_result
-from ._results.diagnostics import ClusterResult, DeflatedSharpeResult, FamilywiseResult, MinTrackRecordResult
-from ._results.verdict import Criteria, Criterion, GateResult
+from ._base.arguments import PathSharpes, as_count, paths_by_column
+from ._base.exports import public
+from ._base.names import columns_of
+from ._base.writing import write_whole
+from ._panel import evidence_of
+from ._panel.cash import refuse_cash
+from ._statistics.clusters import cluster_result
+from ._statistics.dsr import dsr_result
+from ._statistics.estimates import estimate_fields
+from ._statistics.familywise import familywise_result
+from ._statistics.min_trl import min_trl_result
+from ._statistics.pbo import pbo_notes, pbo_result
+from ._statistics.result import NOT_STORED, shared_fields
+from ._verdict.criteria import Criteria, Criterion
+from ._verdict.digest import digest_of
+from ._verdict.policy import DEFAULT_POLICY, Policy, core_policy
+from ._verdict.verdict import Verdict
+from ._verdict.wording import verdict_text
+
+
+@public
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class GateResult(Verdict):
+    __doc__ = Verdict.__doc__
+
+    _loaded_from: dict[str, Any] | None = field(default=None, metadata=NOT_STORED)
+
+    def __str__(self) -> str:
+        return verdict_text(self)
+
+    def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The audit record. With `path`, it is also written there, whole or not at all.
+
+        A result that was loaded from a record gives that record back, in the format that it had.
+        """
+        from ._record.json_values import json_text
+        from ._record.writing import record_of
+
+        return _saved(json_text(self._loaded_from or record_of(self)), path)
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
+        """A self-contained report, which needs the `plot` extra. With `path`, it is also written there."""
+        from ._report import report_page
+
+        return _saved(report_page(self), path)
+
+    @staticmethod
+    def from_json(record: str | bytes | os.PathLike[str]) -> "GateResult":
+        """Loads a result from its audit record, given as JSON text or as a path. Names come back as text.
+
+        A record that contradicts itself is refused. Only `verify` checks one against the data.
+        """
+        from ._record.consistency import refuse_contradictions
+        from ._record.reading import read_record, verdict_of
+
+        stored, upgraded = read_record(record)
+        result = verdict_of(upgraded, GateResult, _loaded_from=stored)
+        refuse_contradictions(result)
+        return result
+
+
+def _saved(text: str, path: str | os.PathLike[str] | None) -> str:
+    if path is not None:
+        write_whole(path, text.encode())
+    return text
 
 
 def gate(
@@ -40,45 +98,38 @@ def gate(
     Raises:
         EvidenceError: The evidence cannot support a verdict. That is neither a pass nor a fail.
     """
-    check_is_policy(policy)
-    unseen_trials = whole("unseen_trials", unseen_trials)
-    panel, survey = as_panel(returns, optional_whole("threads", threads))
+    limits, unseen_trials = core_policy(policy), as_count("unseen_trials", unseen_trials)
+    panel, evidence = evidence_of(returns, threads)
     names = panel.candidates
     column = None if candidate is None else columns_of([candidate], names)[0]
     paths = paths_by_column(path_sharpes, names)
-    found = survey.gate(panel, policy, column, unseen_trials, paths)
+    if panel.measured_against == "zero":
+        refuse_cash(evidence.scan.raw, names, policy.min_active_periods or 0)
+    found = _core.gate(evidence, limits, column, unseen_trials, paths)
 
-    missing = {name: str(found.pop(name)) for name in list(found) if isinstance(found[name], EvidenceError)}
-    clusters, splits, family = found.get("cluster_trials"), found.get("pbo"), found.get("familywise_test")
-    shared = about(panel, *(pbo_notes(splits, panel) if splits else ()))
-    estimates = estimated(found["estimates"], policy.error_model)
-    threshold = policy.distance_threshold
+    clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
+    shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
+    estimated = shared | estimate_fields(found.estimates, policy.error_model)
     return GateResult(
         **shared,
-        **{name: found[name] for name in ("passed", "clears", "subject", "ranking", "active_periods")},
-        criteria=Criteria(
-            Criterion(name, None if math.isnan(value) else value, limit, passed)
-            for name, value, limit, passed in found["criteria"]
-        ),
+        passed=found.passed,
+        clears=found.clears,
+        criteria=Criteria(Criterion(*criterion) for criterion in found.criteria),
+        subject=found.subject,
+        ranking=found.ranking,
+        active_periods=found.active_periods,
         policy=policy,
         candidate=None if column is None else names[column],
         unseen_trials=unseen_trials,
         path_sharpes=tuple((names[at], tuple(sharpes)) for at, sharpes in paths),
-        panel_options=dict(panel.options),
-        evidence=digest_of(panel, survey),
+        panel_options=panel.options,
+        evidence=digest_of(panel, evidence.candidate_digests()),
         package_version=_core.VERSION,
-        missing=missing,
-        deflated_sharpe=DeflatedSharpeResult(
-            **shared, **estimates, **found["deflated_sharpe"], distance_threshold=threshold if clusters else None
-        ),
-        min_track_record=MinTrackRecordResult(**shared, **estimates, **found["min_track_record"]),
-        cluster_trials=ClusterResult(**shared, **clusters, distance_threshold=threshold) if clusters else None,
+        missing=found.missing,
+        deflated_sharpe=dsr_result(found.deflated_sharpe, policy.distance_threshold if clusters else None, estimated),
+        min_track_record=min_trl_result(found.min_track_record, estimated),
+        cluster_trials=cluster_result(clusters, policy.distance_threshold, shared) if clusters else None,
         pbo=pbo_result(splits, "sharpe", shared) if splits else None,
-        familywise_test=FamilywiseResult(**shared, **family) if family else None,
+        familywise_test=familywise_result(family, shared) if family else None,
         _panel=panel,
     )
-
-
-def check_is_policy(policy: object) -> None:
-    if not isinstance(policy, Policy):
-        raise invalid("policy", policy, "a Policy; Policy.from_toml reads one from a file")

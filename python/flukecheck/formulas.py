@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._arguments import numbers
+from ._base.arguments import as_floats
+from ._base.errors import ErrorCode, EvidenceError
 from ._core import formula_of_arrays, formula_of_numbers
-from ._errors import EvidenceError
 
 __all__ = [
     "deflated_sharpe",
@@ -32,11 +32,13 @@ def _evaluate(formula: str, periods_per_year: ArrayLike | None, *operands: Array
     operands = (1.0 if periods_per_year is None else periods_per_year, *operands)
     if (answer := formula_of_numbers(formula, operands)) is not None:
         return answer
-    arrays = [numbers(f"Each argument of {formula}", operand) for operand in operands]
+    arrays = [as_floats(f"Each argument of {formula}", operand) for operand in operands]
     try:
         answers = np.empty(np.broadcast_shapes(*(array.shape for array in arrays)))
     except ValueError as error:
-        raise EvidenceError("invalid_parameter", f"The arguments of {formula} do not broadcast: {error}") from None
+        raise EvidenceError(
+            ErrorCode.INVALID_PARAMETER, f"The arguments of {formula} do not broadcast: {error}"
+        ) from None
     flat = [(array if array.size == 1 else np.broadcast_to(array, answers.shape)).ravel() for array in arrays]
     formula_of_arrays(formula, flat, answers.reshape(-1))
     return answers if answers.ndim else float(answers)

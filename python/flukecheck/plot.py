@@ -9,14 +9,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import formulas
-from ._errors import EvidenceError
-from ._names import counted, label
-from ._results.cases import Cases
-from ._results.diagnostics import DeflatedSharpeResult, FamilywiseResult, PboResult, Result
-from ._results.returns import excess_totals, ordered_correlations
-from ._results.verdict import GateResult
-from ._text.diagnostics import sharpe_units
-from ._text.layout import number, shortened
+from ._base.arguments import invalid
+from ._base.errors import ErrorCode, EvidenceError
+from ._base.names import counted, label
+from ._base.text import number, shortened
+from ._statistics.dsr import DeflatedSharpeResult
+from ._statistics.familywise import FamilywiseResult
+from ._statistics.pbo import PboResult, kept_cases
+from ._statistics.result import Result, sharpe_units
+from ._verdict.returns import excess_totals, ordered_correlations
+from ._verdict.verdict import Verdict
 
 try:
     from matplotlib.axes import Axes
@@ -33,17 +35,23 @@ R = TypeVar("R", bound=Result)
 _MANY, _PICKED, _LIMIT, _INK = "#9fb1c4", "#0b5cad", "#c4471b", "#333333"
 _MOST_CURVES, _MOST_POINTS, _MOST_SPLITS, _MOST_CORRELATED = 150, 1500, 4000, 200
 _BINS = 30
+# The share of a histogram's axes that its bars and lines take, which leaves room for the legend.
+_BARS_HEIGHT = 0.74
 
 
 def _part(result: object, name: str, kind: type[R]) -> R:
-    if isinstance(result, GateResult) and name in result.missing:
-        raise EvidenceError("not_computed", result.missing[name])
+    if isinstance(result, Verdict) and name in result.missing:
+        raise EvidenceError(ErrorCode.NOT_COMPUTED, result.missing[name])
     part = result if isinstance(result, kind) else getattr(result, name, None)
     if not isinstance(part, kind):
-        raise EvidenceError(
-            "invalid_parameter", f"This picture needs a result of {name}, not a {type(result).__name__}."
-        )
+        raise invalid("result", type(result), f"a result of {name}")
     return part
+
+
+def _verdict(result: object) -> Verdict:
+    if not isinstance(result, Verdict):
+        raise invalid("result", type(result), "a result of gate")
+    return result
 
 
 def _axes(ax: Axes | None, title: str, x_label: str, y_label: str) -> Axes:
@@ -59,7 +67,7 @@ def _axes(ax: Axes | None, title: str, x_label: str, y_label: str) -> Axes:
 
 def _legend(ax: Axes, over_bars: bool = False) -> Axes:
     if over_bars:
-        ax.set_ylim(0, 1.35 * ax.get_ylim()[1])
+        ax.set_ylim(0, ax.get_ylim()[1] / _BARS_HEIGHT)
     legend = ax.legend(loc="upper left" if over_bars else "best", fontsize="small", framealpha=0.92, edgecolor="none")
     for text in legend.get_texts():
         # A name with dollar signs is not mathematics.
@@ -69,8 +77,8 @@ def _legend(ax: Axes, over_bars: bool = False) -> Axes:
 
 def _picked(result: Result, strength: Any) -> tuple[int, str]:
     """The column to pick out, and its entry in a legend."""
-    column = result.subject if isinstance(result, GateResult) else int(np.nanargmax(strength))
-    judged = isinstance(result, GateResult) and (result.candidate is not None or len(result.candidates) == 1)
+    column = result.subject if isinstance(result, Verdict) else int(np.nanargmax(strength))
+    judged = isinstance(result, Verdict) and (result.candidate is not None or len(result.candidates) == 1)
     return column, f"{'Candidate' if judged else 'Strongest:'} {shortened(label(result.candidates[column]), 32)}"
 
 
@@ -78,7 +86,7 @@ def _evenly(count: int, most: int) -> Any:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
-def dsr_by_trials(result: GateResult | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
+def dsr_by_trials(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
     """The strongest candidate's DSR against the number of trials, with the limit and both counts marked."""
     deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
     column, name = _picked(result, -deflated.p_value)
@@ -106,7 +114,7 @@ def dsr_by_trials(result: GateResult | DeflatedSharpeResult, ax: Axes | None = N
     return _legend(ax)
 
 
-def sharpe_spread(result: GateResult | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
+def sharpe_spread(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
     """The candidates' Sharpe ratios, against the best that luck is expected to give."""
     deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
     (units, scale), (column, name) = sharpe_units(result), _picked(result, -deflated.p_value)
@@ -115,21 +123,21 @@ def sharpe_spread(result: GateResult | DeflatedSharpeResult, ax: Axes | None = N
     span = [*sharpes, hurdle, needed if np.isfinite(needed) else hurdle]
     ax = _axes(ax, "Sharpe ratios against the hurdle", f"{units.capitalize()} Sharpe ratio", "Candidates")
     ax.hist(sharpes, _BINS, range=(min(span), max(span)), color=_MANY)
-    ax.axvline(hurdle, ymax=0.74, color=_INK, linestyle=":", label=f"Best expected by luck: {number(hurdle)}")
+    ax.axvline(hurdle, ymax=_BARS_HEIGHT, color=_INK, linestyle=":", label=f"Best expected by luck: {number(hurdle)}")
     if np.isfinite(needed):
         ax.axvline(
             needed,
-            ymax=0.74,
+            ymax=_BARS_HEIGHT,
             color=_LIMIT,
             linestyle="--",
             label=f"Needed for a DSR of {deflated.confidence:g}: {number(needed)}",
         )
-    ax.axvline(deflated.sharpe[column] * scale, ymax=0.74, color=_PICKED, label=name)
+    ax.axvline(deflated.sharpe[column] * scale, ymax=_BARS_HEIGHT, color=_PICKED, label=name)
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     return _legend(ax, over_bars=True)
 
 
-def luck(result: GateResult | FamilywiseResult, ax: Axes | None = None) -> Axes:
+def luck(result: Verdict | FamilywiseResult, ax: Axes | None = None) -> Axes:
     """The strongest candidate's t-statistic, after its allowance, against the best t-statistic under luck."""
     test = _part(result, "familywise_test", FamilywiseResult)
     tested = test.t_statistic / test.allowance
@@ -138,18 +146,20 @@ def luck(result: GateResult | FamilywiseResult, ax: Axes | None = None) -> Axes:
     quantiles = test.luck_quantiles
     ax.hist(quantiles, _BINS * 2 // 3, weights=np.full(len(quantiles), 1 / len(quantiles)), color=_MANY)
     if np.isfinite(test.critical_t):
-        ax.axvline(test.critical_t, ymax=0.74, color=_LIMIT, linestyle="--", label=f"Needed: {number(test.critical_t)}")
+        ax.axvline(
+            test.critical_t, ymax=_BARS_HEIGHT, color=_LIMIT, linestyle="--", label=f"Needed: {number(test.critical_t)}"
+        )
     if np.isfinite(tested[column]):
-        ax.axvline(tested[column], ymax=0.74, color=_PICKED, label=f"{name}, t = {number(tested[column])}")
+        ax.axvline(tested[column], ymax=_BARS_HEIGHT, color=_PICKED, label=f"{name}, t = {number(tested[column])}")
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return _legend(ax, over_bars=True)
 
 
-def pbo_logits(result: GateResult | PboResult, ax: Axes | None = None) -> Axes:
+def pbo_logits(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
     """How the in-sample winner ranks out of sample. The share at or below the threshold is PBO."""
     overfitting = _part(result, "pbo", PboResult)
-    cases, threshold = Cases.of(overfitting), overfitting.threshold
+    cases, threshold = kept_cases(overfitting), overfitting.threshold
     reach = 1.02 * max(1.0, np.abs(cases.logit - threshold).max())
     # A bin ends just above the threshold, so that none holds both kinds of split.
     edges = threshold + 1e-9 + np.linspace(-reach, reach, _BINS + 1)
@@ -159,10 +169,10 @@ def pbo_logits(result: GateResult | PboResult, ax: Axes | None = None) -> Axes:
     return _legend(ax, over_bars=True)
 
 
-def degradation(result: GateResult | PboResult, ax: Axes | None = None) -> Axes:
+def degradation(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
     """The winner's out-of-sample score against its in-sample score, a point for each of up to 4,000 splits."""
     overfitting = _part(result, "pbo", PboResult)
-    cases = Cases.of(overfitting)
+    cases = kept_cases(overfitting)
     units, scale = sharpe_units(result) if overfitting.metric == "sharpe" else ("", 1.0)
     score = {"sharpe": f"{units} Sharpe", "mean": "mean return"}.get(overfitting.metric, "score")
     inside, outside, shown = cases.in_sample * scale, cases.out_of_sample * scale, _evenly(len(cases), _MOST_SPLITS)
@@ -178,11 +188,11 @@ def degradation(result: GateResult | PboResult, ax: Axes | None = None) -> Axes:
     return _legend(ax)
 
 
-def correlations(result: GateResult, ax: Axes | None = None) -> Axes:
+def correlations(result: Verdict, ax: Axes | None = None) -> Axes:
     """The correlation matrix in cluster order, of up to 200 evenly spaced candidates."""
-    verdict = _part(result, "gate", GateResult)
+    verdict = _verdict(result)
     if verdict.cluster_trials is None:
-        raise EvidenceError("not_computed", verdict.missing["cluster_trials"])
+        raise EvidenceError(ErrorCode.NOT_COMPUTED, verdict.missing["cluster_trials"])
     labels = verdict.cluster_trials.labels
     order = np.argsort(labels, kind="stable")[np.count_nonzero(labels < 0) :]
     columns = order[_evenly(len(order), _MOST_CORRELATED)]
@@ -206,12 +216,12 @@ def correlations(result: GateResult, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def equity_curves(result: GateResult, ax: Axes | None = None) -> Axes:
+def equity_curves(result: Verdict, ax: Axes | None = None) -> Axes:
     """The running sum of each candidate's excess return, for up to 150 of them, with the strongest picked out.
 
     Returns are summed and not compounded, since they may be in per cent or in money.
     """
-    verdict = _part(result, "gate", GateResult)
+    verdict = _verdict(result)
     column, name = _picked(verdict, None)
     others = verdict.ranking[verdict.ranking != column]
     shown, rows = others[_evenly(len(others), _MOST_CURVES)], _evenly(verdict.observations, _MOST_POINTS)

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from flukecheck import Panel
-from flukecheck._panel import as_panel
+from flukecheck._panel import evidence_of
 from input_helpers import dated, noise, refused
 
 FRAME = dated(noise())
@@ -17,10 +17,10 @@ def test_what_the_returns_are_measured_against():
     assert (Panel(FRAME).measured_against, Panel(FRAME).baseline) == ("zero", None)
     assert (Panel(FRAME, risk_free=0).measured_against, Panel(FRAME, risk_free=0).risk_free) == ("risk_free", 0.0)
     np.testing.assert_array_equal(Panel(FRAME, risk_free=1e-4).baseline, np.full(120, 1e-4))
-    panel, survey = as_panel(Panel(FRAME, risk_free=1e-4, benchmark=INDEX))
+    panel, survey = evidence_of(Panel(FRAME, risk_free=1e-4, benchmark=INDEX))
     assert panel.measured_against == "benchmark"
     np.testing.assert_array_equal(panel.values, FRAME)
-    np.testing.assert_allclose(survey.mean, FRAME.sub(INDEX, axis=0).mean())
+    np.testing.assert_allclose(survey.scan.excess.mean, FRAME.sub(INDEX, axis=0).mean())
 
 
 @pytest.mark.parametrize(

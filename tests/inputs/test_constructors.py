@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from flukecheck import Panel
-from flukecheck._files import load_panel
+from flukecheck._load import load_panel
 from input_helpers import CLEAN, assert_clean, dated, noise, refused
 
 EQUITY = 100 * (1 + dated(noise())).cumprod()

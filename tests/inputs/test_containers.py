@@ -12,8 +12,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from flukecheck import Panel
-from flukecheck._files import load_panel
-from flukecheck._panel import as_panel
+from flukecheck._load import load_panel
+from flukecheck._panel import evidence_of
 from input_helpers import CLEAN, assert_clean, dated, noise, refused
 
 VALUES = np.ascontiguousarray(CLEAN.to_numpy())
@@ -172,7 +172,7 @@ def test_too_many_cells_is_refused_before_any_copy(dtype):
 
 def test_a_panel_is_immutable_and_picklable():
     panel = Panel(CLEAN, benchmark=CLEAN.ma_5_50)
-    copy = as_panel(pickle.loads(pickle.dumps(panel)))[0]
+    copy = evidence_of(pickle.loads(pickle.dumps(panel)))[0]
     assert repr(copy) == repr(panel)
     assert "131 periods × 6 candidates, 2023-01-02 to 2023-07-03" in repr(copy)
     for field in ("values", "dates", "evaluated", "baseline", "benchmark"):
@@ -186,10 +186,10 @@ def test_a_panel_is_immutable_and_picklable():
 def test_an_array_changed_after_its_checks_is_refused(edit):
     values = noise()
     panel = Panel(values)
-    assert as_panel(panel)[0] is panel
+    assert evidence_of(panel)[0] is panel
     edit(values)
     with refused("changed_data"):
-        as_panel(panel)
+        evidence_of(panel)
 
 
 def test_options_rebuild_the_panel():
@@ -229,7 +229,7 @@ def test_bad_options(options):
 def test_arrays_and_pandas_do_not_load_other_frame_libraries():
     script = """
 import sys, numpy
-from flukecheck._files import load_panel
+from flukecheck._load import load_panel
 values = numpy.random.default_rng(0).normal(size=(50, 3))
 load_panel(values)
 assert not {"polars", "pandas", "dateutil"} & set(sys.modules)

@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from flukecheck import Panel, read_panel
-from flukecheck._files import load_panel
+from flukecheck._load import load_panel
 from input_helpers import CLEAN, SAMPLES, assert_clean, dated, noise, refused
 
 CSV = (SAMPLES / "clean.csv").read_bytes()

@@ -146,6 +146,17 @@ def test_encodings(encoding, word):
     assert panel.candidates[0] == f"{word}5_50"
 
 
+def test_a_lone_column_of_decimal_commas_under_a_name_with_a_comma():
+    panel = read(CLEAN.ma_5_50.rename("ma 5,50").to_csv(sep=";", decimal=",", index=False))
+    assert panel.candidates == ("ma 5,50",)
+    np.testing.assert_array_equal(panel.values[:, 0], CLEAN.ma_5_50)
+
+
+def test_a_separator_inside_the_names_of_a_long_table():
+    rows = CLEAN.add_suffix(";net").melt(ignore_index=False, var_name="strategy", value_name="return")
+    assert_clean(read(rows.to_csv()))
+
+
 @pytest.mark.parametrize("missing", ["", "NA", "N/A", "#N/A", "nan", "NaN", "null", "None", "-", "."])
 def test_spellings_of_a_missing_value(missing):
     frame = CLEAN.copy()

@@ -1,4 +1,4 @@
-"""The command line. Exit status: 0 pass, 1 fail, 2 cannot evaluate; nothing that goes wrong exits as 0 or 1."""
+"""The command line."""
 
 import io
 import os
@@ -6,13 +6,10 @@ import sys
 from contextlib import nullcontext
 from typing import NoReturn
 
-from .._errors import EvidenceError
-from .._names import printable
-from .._progress import progress
-
-CANNOT_EVALUATE = 2
-_INTERRUPTED = 130
-_PIPE_CLOSED = 141
+from .._base.errors import EvidenceError
+from .._base.names import printable
+from .._base.progress import progress
+from .status import CANNOT_EVALUATE, INTERRUPTED, PIPE_CLOSED
 
 
 def main() -> NoReturn:
@@ -23,14 +20,14 @@ def main() -> NoReturn:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
-        status = _complain("Interrupted.", _INTERRUPTED)
+        status = _complain("Interrupted.", INTERRUPTED)
     except EvidenceError as error:
         status = _complain(f"{error} [{error.code}]")
     except OSError as error:
         # What is still buffered would fail again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         place = f"{error.filename}: " if error.filename else ""
-        status = _PIPE_CLOSED if isinstance(error, BrokenPipeError) else _complain(f"{place}{error.strerror or error}.")
+        status = PIPE_CLOSED if isinstance(error, BrokenPipeError) else _complain(f"{place}{error.strerror or error}.")
     except ImportError as error:
         status = _complain(str(error))
     except BaseException as error:

@@ -8,11 +8,16 @@ from typing import Any
 
 import click
 
-from .. import _diagnostics
-from .._audit.plain import json_text, plain_result
 from .._core import VERSION
-from .._files import read_panel
-from .._results.diagnostics import Result
+from .._load import read_panel
+from .._record.json_values import json_text, json_values
+from .._statistics.clusters import cluster_trials
+from .._statistics.dsr import deflated_sharpe
+from .._statistics.familywise import familywise_test
+from .._statistics.haircut import haircut_sharpe
+from .._statistics.min_trl import min_track_record
+from .._statistics.pbo import pbo
+from .._statistics.result import Result
 from .gate import gate_command
 from .options import input_options, json_option, output_options, threads_option
 from .output import check_outputs, show, write_table
@@ -61,7 +66,7 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
         if table is not None:
             write_table(result, table)
         if as_json:
-            click.echo(json_text(plain_result(result)), nl=False)
+            click.echo(json_text(json_values(result)), nl=False)
         else:
             show(result)
 
@@ -78,28 +83,20 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
 commands.add_command(gate_command)
 _add_diagnostic(
     "dsr",
-    _diagnostics.deflated_sharpe,
+    deflated_sharpe,
     "Does each Sharpe ratio beat the best of this many trials?",
     "--effective-trials 20",
 )
 _add_diagnostic(
     "min-track-record",
-    _diagnostics.min_track_record,
+    min_track_record,
     "How long a record does each candidate need?",
     "--confidence 0.99",
 )
-_add_diagnostic(
-    "pbo", _diagnostics.pbo, "How often does the in-sample winner disappoint?", "--metric sharpe --table splits.csv"
-)
-_add_diagnostic(
-    "clusters", _diagnostics.cluster_trials, "How many different ideas does the sweep hold?", "--distance-threshold 0.3"
-)
-_add_diagnostic(
-    "familywise", _diagnostics.familywise_test, "Is any t-statistic beyond the best of luck?", "--resamples 9999 --json"
-)
-_add_diagnostic(
-    "haircut", _diagnostics.haircut_sharpe, "What is left of each Sharpe ratio after many tests?", "--method bh"
-)
+_add_diagnostic("pbo", pbo, "How often does the in-sample winner disappoint?", "--metric sharpe --table splits.csv")
+_add_diagnostic("clusters", cluster_trials, "How many different ideas does the sweep hold?", "--distance-threshold 0.3")
+_add_diagnostic("familywise", familywise_test, "Is any t-statistic beyond the best of luck?", "--resamples 9999 --json")
+_add_diagnostic("haircut", haircut_sharpe, "What is left of each Sharpe ratio after many tests?", "--method bh")
 
 
 @commands.command(
@@ -119,7 +116,7 @@ def verify_command(record: Path, sweep: str, as_json: bool, threads: int | None,
 
     Exit status: 0 reproduced, 1 different, 2 unreadable or a newer format.
     """
-    from .._audit.verification import verify
+    from .._verify import verify
 
     verification = verify(record, sweep, threads=threads, **reading)
     if as_json:

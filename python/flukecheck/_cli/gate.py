@@ -8,15 +8,14 @@ from typing import Any
 
 import click
 
-from .._errors import EvidenceError
-from .._files import read_panel
-from .._gate import gate
-from .._names import label
-from .._policy import Policy
-from .._results.verdict import GateResult
-from . import CANNOT_EVALUATE
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import label
+from .._gate import GateResult, gate
+from .._load import read_panel
+from .._verdict.policy import Policy
 from .options import input_options, output_options
 from .output import check_outputs, show, write_table
+from .status import CANNOT_EVALUATE
 
 _EXAMPLES = """\b
 Examples:
@@ -117,8 +116,8 @@ def _gate_many(
     table: Path | None,
     as_json: bool,
 ) -> int:
-    from .._many import Sweep, as_gated
-    from .._results.batch import BatchResult, NotEvaluated
+    from .._batch.result import BatchResult, NotEvaluated
+    from .._batch.run import Sweep, as_gated
 
     records = {} if record_folder is None else _record_paths(paths, record_folder)
     outcomes = {}
@@ -128,7 +127,9 @@ def _gate_many(
                 try:
                     outcome.to_json(record)
                 except OSError as error:
-                    outcome = NotEvaluated(EvidenceError("unwritable_record", f"Cannot write its record: {error}"))
+                    outcome = NotEvaluated(
+                        EvidenceError(ErrorCode.UNWRITABLE_RECORD, f"Cannot write its record: {error}")
+                    )
             outcomes[path] = outcome
     batch = BatchResult({path: outcomes[path] for path in paths})
     if table is not None:

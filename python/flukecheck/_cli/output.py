@@ -8,12 +8,12 @@ from pathlib import Path
 
 import click
 
-from .._names import label
-from .._results.table import Table
-from .._writing import write_whole
+from .._base.names import label
+from .._base.tabular import Tabular
+from .._base.writing import write_whole
 
 TABLE_SUFFIXES = (".csv", ".parquet")
-_COLOURS = {"PASS": "green", "REPRODUCED": "green", "FAIL": "red", "DIFFERENT": "red"}
+_COLOURS = {"PASS": "green", "REPRODUCED": "green", "FAIL": "red", "DIFFERENT": "red", "METHOD CHANGED": "yellow"}
 
 
 def show(result: object) -> None:
@@ -37,7 +37,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[object]) -> N
         taken.add(os.path.realpath(path))
 
 
-def write_table(result: Table, path: Path) -> None:
+def write_table(result: Tabular, path: Path) -> None:
     import polars as pl
 
     frame, content = result.to_polars(), io.BytesIO()

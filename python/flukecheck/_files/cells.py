@@ -2,7 +2,7 @@
 
 import re
 
-from .._panel.dates import looks_like_date
+from .._tables.dates import looks_like_date
 
 MISSING = frozenset(
     {"", "-", "--", ".", "–", "—", "?", "na", "n/a", "n.a.", "<na>", "nan", "-nan", "nat", "null", "none", "missing"}

@@ -9,11 +9,11 @@ from typing import IO
 
 import numpy as np
 
-from .._errors import EvidenceError
-from .._fork import with_working_polars
-from .._names import label
-from .._panel.containers import to_frame
-from .._panel.frame import Frame
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import label
+from .._tables.containers import to_source_table
+from .._tables.source_table import SourceTable
+from .fork import with_working_polars
 from .reading import Reading
 
 Source = str | PathLike[str] | IO[bytes]
@@ -40,7 +40,7 @@ _UNSUPPORTED = {
 }
 
 
-def read_frame(source: Source, reading: Reading) -> Frame:
+def read_source_table(source: Source, reading: Reading) -> SourceTable:
     name = label(str(source)) if isinstance(source, str | PathLike) else "the file"
     try:
         content = _content(source)
@@ -49,12 +49,12 @@ def read_frame(source: Source, reading: Reading) -> Frame:
     except (EvidenceError, MemoryError):
         raise
     except OSError as error:
-        raise EvidenceError("unreadable_file", f"Cannot read {name}: {error.strerror or error}.") from error
+        raise EvidenceError(ErrorCode.UNREADABLE_FILE, f"Cannot read {name}: {error.strerror or error}.") from error
     # Each library has its own exceptions for a damaged file, and some have no common base.
     except Exception as error:
         cause = label(str(error).partition("\n")[0] or type(error).__name__)
         message = f"Cannot read {name}, which may be damaged or cut short: {cause}. Save it again as {_FORMATS}."
-        raise EvidenceError("unreadable_file", message) from error
+        raise EvidenceError(ErrorCode.UNREADABLE_FILE, message) from error
 
 
 def _content(source: Source) -> Path | bytes:
@@ -72,7 +72,7 @@ def _opened(content: Path | bytes) -> IO[bytes]:
     return content.open("rb", buffering=0) if isinstance(content, Path) else io.BytesIO(content)
 
 
-def _parse_aside(content: Path | bytes, reading: Reading) -> Frame:
+def _parse_aside(content: Path | bytes, reading: Reading) -> SourceTable:
     """Parses on another thread, so that this one hears Ctrl-C while a library is busy with a large file."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -84,7 +84,7 @@ def _parse_aside(content: Path | bytes, reading: Reading) -> Frame:
     return parsing.result()
 
 
-def _parse(content: Path | bytes, reading: Reading) -> Frame:
+def _parse(content: Path | bytes, reading: Reading) -> SourceTable:
     with _opened(content) as file:
         magic = file.read(_MAGIC_BYTES)
         file.seek(0)
@@ -94,15 +94,17 @@ def _parse(content: Path | bytes, reading: Reading) -> Frame:
             return _parse(gzip.decompress(file.read()), reading)
         if magic.startswith(b"\x93NUMPY"):
             if isinstance(content, Path) and content.stat().st_size > _MAP_ARRAY_FROM_BYTES:
-                return to_frame(np.load(content, mmap_mode="r"))
-            return to_frame(np.load(file, allow_pickle=False))
+                return to_source_table(np.load(content, mmap_mode="r"))
+            return to_source_table(np.load(file, allow_pickle=False))
     for start, kind in _UNSUPPORTED.items():
         if magic.startswith(start):
-            raise EvidenceError("unreadable_file", f"The file is {kind}, which is not read. Save it as {_FORMATS}.")
+            raise EvidenceError(
+                ErrorCode.UNREADABLE_FILE, f"The file is {kind}, which is not read. Save it as {_FORMATS}."
+            )
     return with_working_polars(_parse_table, content, magic, reading)
 
 
-def _parse_table(content: Path | bytes, magic: bytes, reading: Reading) -> Frame:
+def _parse_table(content: Path | bytes, magic: bytes, reading: Reading) -> SourceTable:
     with _opened(content) as file:
         if magic.startswith(b"PAR1"):
             from .columnar import read_parquet

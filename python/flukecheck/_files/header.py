@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from itertools import accumulate
 
-from .._errors import EvidenceError
+from .._base.errors import ErrorCode, EvidenceError
 from .cells import is_number
 from .layout import Body, Row
 
@@ -61,7 +61,7 @@ def _fitted(row: Row, body: Body) -> Row | None:
         return None
     if not used[-1] < len(row) or named[-1] >= body.width:
         raise EvidenceError(
-            "ragged_rows",
+            ErrorCode.RAGGED_ROWS,
             f"The header has {len(row):,} fields and the rows have {body.width:,}. Put quotes round names or numbers "
             "that contain the separator, or state it with separator= (--separator).",
         )

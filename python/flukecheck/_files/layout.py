@@ -1,19 +1,24 @@
 """Where a table's data begins, and what its columns hold."""
 
 from collections.abc import Callable, Iterable
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from .._errors import EvidenceError
-from .._names import listing
-from .._panel.dates import looks_like_date
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import listing
+from .._tables.dates import looks_like_date
+from .._tables.wide_table import MIN_ROWS
 from .cells import decimals, is_missing, is_number, is_whole
 
 Row = list[str]
+T = TypeVar("T")
 
 # Enough columns to tell a header from data, however wide the table.
 _TELLING_COLUMNS = 12
+# Enough rows to tell what a column holds, and more than a footer usually has.
+_SAMPLE_ROWS = 6
+_MAX_LINES_ABOVE = 1000
 
 
 class Body(NamedTuple):
@@ -35,6 +40,15 @@ class Body(NamedTuple):
     counter: int | None
     decimals: float
     near_zero: bool
+
+
+def sample_of(last_rows_first: Iterable[T]) -> list[T]:
+    """A few of the rows that are not blank, in order, that are clear of both header and footer."""
+    rows = list(islice(last_rows_first, 3 * _SAMPLE_ROWS + 1))
+    if not rows:
+        raise EvidenceError(ErrorCode.EMPTY_FILE, "The file is empty. Check the step that wrote it.")
+    has_room_for_a_footer = len(rows) > 3 * _SAMPLE_ROWS
+    return (rows[_SAMPLE_ROWS : 2 * _SAMPLE_ROWS] if has_room_for_a_footer else rows[:MIN_ROWS])[::-1]
 
 
 def describe(sample: list[Row]) -> Body:
@@ -67,7 +81,30 @@ def _counts(cells: tuple[str, ...]) -> bool:
     return min(steps) > 0 or max(steps) < 0
 
 
-def starts_data(row: Row, above: list[Row], body: Body) -> bool:
+def find_data(
+    numbered_rows: Iterable[tuple[int, Row]], body: Body, header_rows: int | None
+) -> tuple[list[Row], int, Row]:
+    """The rows above the data, how many lines they fill, and the first row of the data."""
+    above: list[Row] = []
+    for before, row in numbered_rows:
+        if before > _MAX_LINES_ABOVE:
+            break
+        stated = header_rows is not None and sum(map(any, above)) == header_rows
+        if any(row) and (stated or (header_rows is None and _starts_data(row, above, body))):
+            # With no dates, bare separators under the header are periods in which no candidate has begun.
+            bare = len(list(takewhile(lambda each: each == [""] * body.width, reversed(above))))
+            if bare and not body.labels and body.counter is None:
+                return above[:-bare], before - bare, above[-1]
+            return above, before, row
+        above.append(row)
+    raise EvidenceError(
+        ErrorCode.NO_VALUES,
+        "No rows of numbers were found. The file needs a row for each period and a column for each candidate; "
+        "if it has them, state what divides the fields with separator= (--separator).",
+    )
+
+
+def _starts_data(row: Row, above: list[Row], body: Body) -> bool:
     """Whether `row` is the first of the data, given the rows `above` it."""
     cells = _telling(row, body)
     if 2 * len(row) <= body.width and not any(map(decimals, filter(is_number, cells))):
@@ -119,7 +156,7 @@ def _is_numbered_header(cells: Row, named: bool, body: Body) -> bool:
     rounder = body.decimals >= max(map(decimals, cells)) + (1 if all(map(is_whole, cells)) else 3)
     if rising or (rounder and (not named or all(cell.strip("-0.,") for cell in cells))):
         raise EvidenceError(
-            "ambiguous_header",
+            ErrorCode.AMBIGUOUS_HEADER,
             f"The row {listing(cells)} could be the names of candidates or their first values. Say how many rows "
             "stand above the data with header_rows= (--header-rows), or give the candidates names in words.",
         )

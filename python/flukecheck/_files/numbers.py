@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from .._errors import EvidenceError
-from .._names import label
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import label
 from .cells import CURRENCY, MISSING
 
 
@@ -21,13 +21,13 @@ def parse_numbers(
     columns: pl.DataFrame,
     decimal: str | None,
     comma_is_likely: bool,
-    fault: Callable[[str, str, int, int], EvidenceError],
+    fault: Callable[[ErrorCode, str, int, int], EvidenceError],
 ) -> pl.DataFrame:
     """Columns of text as doubles, under one decimal mark. `fault(code, problem, column, row)` places an error."""
     height = columns.height
     written = pl.concat(columns.get_columns()).str.strip_chars(' \t"')
 
-    def refusal(code: str, wrong: pl.Series, problem: str) -> EvidenceError:
+    def refusal(code: ErrorCode, wrong: pl.Series, problem: str) -> EvidenceError:
         cells = wrong.arg_true()
         cell = int(cells[int((cells % height).arg_min() or 0)])
         return fault(code, f"'{label(written[cell])}' {problem}", *divmod(cell, height))
@@ -42,12 +42,12 @@ def parse_numbers(
     mark = decimal or min(misfits, key=lambda mark: misfits[mark].sum())
     if misfits[mark].any():
         problem = f"is not a number with '{mark}' as its decimal mark. Correct it, or remove its column or row."
-        raise refusal("not_numeric", misfits[mark], problem)
+        raise refusal(ErrorCode.NOT_NUMERIC, misfits[mark], problem)
     if decimal is None and not misfits[","].any() and mark == ".":
         doubtful = cells.str.contains("[.,]" if comma_is_likely else ",")
         if doubtful.any():
             problem = "has either a decimal mark or a thousands mark. State the decimal mark with decimal= (--decimal)."
-            raise refusal("ambiguous_numbers", doubtful, problem)
+            raise refusal(ErrorCode.AMBIGUOUS_NUMBERS, doubtful, problem)
     cells = cells.str.replace_all("[,'’ ]" if mark == "." else "[.'’ ]", "").str.replace(",", ".", literal=True)
     if per_cent.any():
         # Moving the decimal point in the text gives the nearest double, and dividing by 100 does not.
@@ -60,5 +60,7 @@ def parse_numbers(
         )
         unsigned = signed & ~per_cent & (numbers != 0)
         if unsigned.any():
-            raise refusal("ambiguous_numbers", unsigned, "lacks the % sign that others have. Write them all one way.")
+            raise refusal(
+                ErrorCode.AMBIGUOUS_NUMBERS, unsigned, "lacks the % sign that others have. Write them all one way."
+            )
     return pl.DataFrame({name: numbers.slice(at * height, height) for at, name in enumerate(columns.columns)})

@@ -3,8 +3,7 @@
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from .._arguments import invalid
-from .._panel.options import flag
+from .._base.arguments import as_flag, invalid
 
 
 class Reading(NamedTuple):
@@ -30,5 +29,5 @@ class Reading(NamedTuple):
             raise invalid("decimal", self.decimal, "'.' or ','")
         if self.header_rows is not None and (type(self.header_rows) is not int or self.header_rows < 0):
             raise invalid("header_rows", self.header_rows, "a whole number from 0")
-        day_first = None if self.day_first is None else flag("day_first", self.day_first)
+        day_first = None if self.day_first is None else as_flag("day_first", self.day_first)
         return self._replace(separator=separator, day_first=day_first)

@@ -1,9 +1,6 @@
-"""The one place where evidence is checked.
-
-Data flows one way: container → `Frame` (numbers and labels) → `Table` (candidates by period) → `Panel`.
-"""
+"""The one place where evidence is adjusted or refused, which makes a `WideTable` into a `Panel`."""
 
 from .options import PanelOptions
-from .panel import Panel, as_panel
+from .panel import Panel, evidence_of
 
-__all__ = ["Panel", "PanelOptions", "as_panel"]
+__all__ = ["Panel", "PanelOptions", "evidence_of"]

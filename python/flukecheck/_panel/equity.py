@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from .._names import label
+from .._base.errors import ErrorCode
+from .._base.names import label
+from .._tables.wide_table import WideTable
 from .levels import refuse_counters
 from .missing import refuse_infinity, without_empty_rows
-from .table import Table
 
 
-def returns_from_equity(table: Table, check_levels: bool) -> Table:
+def returns_from_equity(table: WideTable, check_levels: bool) -> WideTable:
     """The simple return from each ordered row to the next."""
     table = without_empty_rows(table)
     refuse_infinity(table)
@@ -21,7 +22,7 @@ def returns_from_equity(table: Table, check_levels: bool) -> Table:
     if impossible.any():
         row, column = map(int, np.argwhere(impossible)[0])
         raise table.fault(
-            "not_equity",
+            ErrorCode.NOT_EQUITY,
             f"{label(table.names[column])} is {levels[row, column]:g} at {table.place(row)}, and equity must be "
             "positive. If these are returns, give them to Panel (drop --equity). If they are cumulative returns "
             "or profits, add the starting capital.",

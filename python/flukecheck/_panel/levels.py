@@ -5,10 +5,12 @@ Each of them scores a deflated Sharpe ratio of 1, so one of them would pass any 
 
 import numpy as np
 
-from .._core import Survey
-from .._errors import EvidenceError
-from .._names import label
-from .table import Floats, Table, are_whole
+from .._base.arrays import Floats
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import label
+from .._core import Moments
+from .._tables.wide_table import WideTable, are_whole
+from .cash import MAX_INTEREST, MAX_INTEREST_A_YEAR, MAX_INTEREST_PER_CENT, is_interest, small_as_interest
 from .wandering import wandering_column
 
 _OVERRULE = "If they really are returns, pass check_levels=False (--no-check-levels)."
@@ -21,110 +23,114 @@ _REMEDIES = {
     "(--equity).",
 }
 
-# Interest for one period stays under these, as a fraction and in per cent.
-_MAX_INTEREST = 0.02
-_MAX_INTEREST_PER_CENT = 0.75
-_MAX_INTEREST_A_YEAR = 1.0
+# Levels have a lag-1 autocorrelation near 1, and most returns one near 0.
+SMOOTH_AUTOCORRELATION = 0.5
+# Returns in per cent spread wider than this in one period.
 _MAX_SPREAD_OF_FRACTIONS = 0.05
 # With fewer rows, the autocorrelation of a price can be low by chance.
 _ROWS_TO_SHOW_PERSISTENCE = 100
+# No strategy has a Sharpe ratio this high in one period, and with a mean over the next it is not cash either.
+_IMPOSSIBLE_SHARPE = 8
+_MIN_STEADY_PRICE = 0.1
+# A price starts above this share of its peak, and a running total from nothing.
+_MIN_FIRST_PRICE_SHARE = 1 / 4
+# The mean of 1 + r is within this of 1 or 100, beside what its spread allows.
+_MAX_MEAN_RETURN = 0.02
+# Dates skip weekends, so only most of a counter's steps are 1. A few whole numbers can be in order by chance.
+_MIN_SHARE_OF_UNIT_STEPS = 0.6
+_ROWS_TO_SHOW_COUNTING, _ROWS_TO_SHOW_ORDER = 4, 8
+# A measurement is positive too often for a few lucky trades, and is whole or dwarfs the returns beside it.
+_MIN_MEASUREMENTS, _MIN_MEASURED_SHARE = 20, 1 / 4
+_MIN_MEAN_MEASUREMENT, _TIMES_THE_RETURNS = 0.25, 10
 
 
-def refuse_levels(table: Table, survey: Survey, typical_size: float | None = None) -> None:
-    """Refuse a column that is not returns. `typical_size` is the spread of real returns, if known from elsewhere."""
-    found = find_levels(table.values, survey, typical_size)
-    if found:
+def are_all_ordinary(moments: Moments) -> bool:
+    """Whether every column gains, loses and is rough. None is then a level, cash, constant or incomplete."""
+    rough = moments.autocorrelation <= SMOOTH_AUTOCORRELATION
+    return bool((rough & (moments.minimum < 0) & (moments.maximum > 0)).all())
+
+
+def refuse_levels(table: WideTable, moments: Moments, periods_per_year: float | None) -> None:
+    if found := find_levels(table.values, moments):
         raise _fault(table, *found)
+    if periods_per_year is not None and (prices := _small_prices(moments, periods_per_year)):
+        raise _fault(table, prices[0], "prices or equity")
 
 
-def find_levels(values: Floats, survey: Survey, typical_size: float | None = None) -> tuple[int, str] | None:
-    """The first column that is not returns, and what it looks like."""
-    varying, low, high = survey.evaluated, survey.minimum, survey.maximum
-    mean, spread, persistent = survey.mean, survey.standard_deviation, survey.autocorrelation > 0.5
-    ordinary = varying & ~persistent & (low < 0) & (high > 0)
+def find_levels(values: Floats, moments: Moments, typical_size: float | None = None) -> tuple[int, str] | None:
+    """The first column that is not returns, and what it looks like. `typical_size` is the spread of real returns."""
+    varying, low, high = moments.evaluated, moments.minimum, moments.maximum
+    mean, spread, smooth = moments.mean, moments.standard_deviation, moments.autocorrelation > SMOOTH_AUTOCORRELATION
+    ordinary = varying & ~smooth & (low < 0) & (high > 0)
     if typical_size is None and ordinary.any():
         typical_size = float(np.median(spread[ordinary]))
-    cash = np.zeros_like(varying)
-    for column in map(int, np.flatnonzero(varying & (low >= 0))):
+    cash = np.zeros_like(varying) if typical_size is None else small_as_interest(moments, typical_size)
+    for column in np.flatnonzero(varying & (low >= 0)).tolist():
         series = values[:, column]
         if _is_counter(series):
             return column, "a row counter or a date"
-        if _is_interest(series, typical_size):
+        if is_interest(series, typical_size):
             cash[column] = True
-        elif kind := _positive_level(series, mean[column], spread[column], persistent[column]):
+        elif kind := _positive_level(series, mean[column], spread[column], smooth[column]):
             return column, kind
         elif typical_size is not None and _is_measurement(series, typical_size):
             return column, "a count or a level"
-    if typical_size is not None:
-        # Interest can be negative too, but it stays small beside returns that carry risk.
-        cash |= (np.maximum(high, -low) < typical_size / 2) & (np.abs(mean) < _MAX_INTEREST_PER_CENT)
-    wanderer = wandering_column(values, survey, varying & persistent & ~cash, typical_size)
+    wanderer = wandering_column(values, moments, varying & smooth & ~cash, typical_size)
     if wanderer is None:
         return None
-    return wanderer, "prices or equity" if values[0, wanderer] > high[wanderer] / 4 and low[
-        wanderer
-    ] > 0 else "cumulative returns"
+    is_price = low[wanderer] > 0 and values[0, wanderer] > _MIN_FIRST_PRICE_SHARE * high[wanderer]
+    return wanderer, "prices or equity" if is_price else "cumulative returns"
 
 
-def refuse_small_prices(table: Table, survey: Survey, periods_per_year: float) -> None:
+def _small_prices(moments: Moments, periods_per_year: float) -> list[int]:
     """A price small enough to pass for interest, such as an exchange rate, gives itself away by its yearly total."""
-    risky = survey.evaluated & (survey.minimum < 0)
+    risky = moments.evaluated & (moments.minimum < 0)
     # Only beside returns that are plainly fractions: in per cent, interest is a hundred times as large.
-    if risky.any() and np.median(survey.standard_deviation[risky]) < _MAX_SPREAD_OF_FRACTIONS:
-        smooth = survey.evaluated & (survey.minimum > 0) & (survey.autocorrelation > 0.5)
-        prices = np.flatnonzero(smooth & (survey.mean > _MAX_INTEREST_A_YEAR / periods_per_year))
-        if prices.size:
-            raise _fault(table, int(prices[0]), "prices or equity")
+    if not risky.any() or np.median(moments.standard_deviation[risky]) >= _MAX_SPREAD_OF_FRACTIONS:
+        return []
+    smooth = moments.evaluated & (moments.minimum > 0) & (moments.autocorrelation > SMOOTH_AUTOCORRELATION)
+    return list(map(int, np.flatnonzero(smooth & (moments.mean > MAX_INTEREST_A_YEAR / periods_per_year))))
 
 
-def refuse_counters(table: Table) -> None:
+def refuse_counters(table: WideTable) -> None:
     """Among equity curves, where all else is a level too."""
-    for column in map(int, np.flatnonzero((table.values[:2] % 1 == 0).all(axis=0))):
+    for column in np.flatnonzero((table.values[:2] % 1 == 0).all(axis=0)).tolist():
         if _is_counter(table.values[:, column]):
             raise _fault(table, column, "a row counter or a date")
 
 
 def _is_counter(series: Floats) -> bool:
-    if len(series) < 4 or not are_whole(series):
+    if len(series) < _ROWS_TO_SHOW_COUNTING or not are_whole(series):
         return False
-    steps, ordered = np.diff(series), np.sort(series)
-    dense = bool(np.mean(np.diff(ordered) == 1) > 0.6)
-    return dense or (len(series) >= 8 and bool((steps > 0).all() or (steps < 0).all()))
-
-
-def _is_interest(series: Floats, typical_size: float | None) -> bool:
-    """Whether a series that never loses is as small and as steady as a Treasury bill's return."""
-    step = float(np.diff(series).std())
-    if typical_size is None:
-        # Alone, it differs from a small running total in not starting from nothing.
-        return bool(series.max() <= _MAX_INTEREST and series[0] > 3 * step)
-    if step > typical_size / 4:
-        return False
-    return bool(series.max() <= _MAX_INTEREST or series.mean() <= min(typical_size, _MAX_INTEREST_PER_CENT))
+    steps = np.diff(series)
+    dense = np.mean(np.diff(np.sort(series)) == 1) > _MIN_SHARE_OF_UNIT_STEPS
+    return bool(dense or (len(series) >= _ROWS_TO_SHOW_ORDER and ((steps > 0).all() or (steps < 0).all())))
 
 
 def _is_measurement(series: Floats, typical_size: float) -> bool:
     """Whether a series that never loses is a volume, a month or a position, beside columns of real returns."""
-    mean, often_positive = series.mean(), np.count_nonzero(series) >= max(20, len(series) / 4)
-    return bool(often_positive and mean > 0.25 and (mean > 10 * typical_size or are_whole(series)))
+    often_positive = np.count_nonzero(series) >= max(_MIN_MEASUREMENTS, _MIN_MEASURED_SHARE * len(series))
+    unlike_returns = series.mean() > _TIMES_THE_RETURNS * typical_size or are_whole(series)
+    return bool(often_positive and series.mean() > _MIN_MEAN_MEASUREMENT and unlike_returns)
 
 
-def _positive_level(series: Floats, mean: float, spread: float, persistent: bool) -> str | None:
+def _positive_level(series: Floats, mean: float, spread: float, smooth: bool) -> str | None:
     """What a series that never loses looks like, if not like returns."""
     if series.min() == 0:
         return None
-    if persistent and (mean > _MAX_INTEREST_PER_CENT or (mean > _MAX_INTEREST and mean > 8 * spread)):
+    steady = mean > _IMPOSSIBLE_SHARPE * spread
+    if smooth and (mean > MAX_INTEREST_PER_CENT or (mean > MAX_INTEREST and steady)):
         return "prices or equity"
-    if any(abs(mean / base - 1) < 0.02 + spread / base / 2 and spread < base / 2 for base in (1, 100)):
+    if any(abs(mean / base - 1) < _MAX_MEAN_RETURN + spread / base / 2 and spread < base / 2 for base in (1, 100)):
         return "1 + r"
-    steady = mean > max(0.1, 8 * spread) and (len(series) < _ROWS_TO_SHOW_PERSISTENCE or are_whole(series))
-    return "prices or equity" if steady else None
+    could_hide_smoothness = len(series) < _ROWS_TO_SHOW_PERSISTENCE or are_whole(series)
+    return "prices or equity" if steady and mean > _MIN_STEADY_PRICE and could_hide_smoothness else None
 
 
-def _fault(table: Table, column: int, kind: str) -> EvidenceError:
+def _fault(table: WideTable, column: int, kind: str) -> EvidenceError:
     series = table.values[:, column]
     return table.fault(
-        "not_returns",
+        ErrorCode.NOT_RETURNS,
         f"Column {label(table.names[column])} looks like {kind}, not returns: it runs from {series[0]:.10g} to "
         f"{series[-1]:.10g}. {_REMEDIES[kind]} {_OVERRULE}",
         column,

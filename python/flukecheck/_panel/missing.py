@@ -3,16 +3,22 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import EvidenceError
-from .._names import counted, label, listing
-from .table import Table
-from .window import empty_rows_note
+from .._base.arrays import Floats
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import counted, label, listing
+from .._tables.order import empty_rows_note
+from .._tables.wide_table import WideTable
 
 # A longer cut could remove a crash, and turn a fail into a pass.
 MAX_WARM_UP_SHARE = 0.2
 
 
-def complete_rows(table: Table, strict: bool) -> Table:
+def has_rows_to_drop(values: Floats) -> bool:
+    """A warm-up shows in the first row, and an empty row in the first column."""
+    return bool(np.count_nonzero(np.isnan(values[0])) or np.count_nonzero(np.isnan(values[:, 0])))
+
+
+def complete_rows(table: WideTable, strict: bool) -> WideTable:
     """The rows in which every candidate has a value, apart from candidates that have none at all."""
     refuse_infinity(table)
     if np.isnan(table.values[0]).all():
@@ -21,7 +27,7 @@ def complete_rows(table: Table, strict: bool) -> Table:
     present = ~np.isnan(table.values)
     counts = present.sum(axis=0)
     if not counts.any():
-        raise EvidenceError("no_values", "Every value is missing. Check how the returns were made or saved.")
+        raise EvidenceError(ErrorCode.NO_VALUES, "Every value is missing. Check how the returns were made or saved.")
     starts = np.where(counts > 0, present.argmax(axis=0), 0)
     broken = np.flatnonzero((counts > 0) & (starts + counts < len(present)))
     if broken.size:
@@ -33,12 +39,12 @@ def complete_rows(table: Table, strict: bool) -> Table:
     remedy = f"Choose the window yourself with start='{table.bound(cut)}' (--start), or remove the late candidates."
     if strict:
         message = f"Candidate {label(table.names[last])} starts late, at {table.place(cut)}, which strict mode refuses."
-        raise table.fault("ragged_start", f"{message} {remedy}", last, cut)
+        raise table.fault(ErrorCode.RAGGED_START, f"{message} {remedy}", last, cut)
     allowed = earliest + MAX_WARM_UP_SHARE * (len(present) - earliest)
     if cut > allowed:
         late = [table.names[column] for column in np.flatnonzero(starts > allowed)]
         raise table.fault(
-            "long_warm_up",
+            ErrorCode.LONG_WARM_UP,
             f"Waiting for {listing(late)} to start would cut {cut:,} of {len(present):,} rows, more than a fifth, "
             f"and could hide a loss. {remedy}",
             last,
@@ -48,7 +54,7 @@ def complete_rows(table: Table, strict: bool) -> Table:
     return table.take(slice(cut, None), note)
 
 
-def without_empty_rows(table: Table) -> Table:
+def without_empty_rows(table: WideTable) -> WideTable:
     """Drop rows that hold nothing. A dated one is a period with no return, and so is one in a lone series."""
     if table.times is not None or len(table.names) == 1:
         return table
@@ -56,12 +62,12 @@ def without_empty_rows(table: Table) -> Table:
     return table.take(np.flatnonzero(~empty), empty_rows_note(int(empty.sum()))) if empty.any() else table
 
 
-def refuse_infinity(table: Table) -> None:
+def refuse_infinity(table: WideTable) -> None:
     infinite = np.isinf(table.values)
     if infinite.any():
         row, column = map(int, np.argwhere(infinite)[0])
         raise table.fault(
-            "infinite",
+            ErrorCode.INFINITE,
             f"Candidate {label(table.names[column])} is infinite at {table.place(row)}, as after a division by zero. "
             "Correct that value.",
             column,
@@ -69,17 +75,17 @@ def refuse_infinity(table: Table) -> None:
         )
 
 
-def _hole(table: Table, present: NDArray[np.bool_], column: int) -> EvidenceError:
+def _hole(table: WideTable, present: NDArray[np.bool_], column: int) -> EvidenceError:
     name, rows = label(table.names[column]), np.flatnonzero(present[:, column])
     jumps = np.flatnonzero(np.diff(rows) > 1)
     if jumps.size:
         row = int(rows[jumps[0]]) + 1
         remedy = "Give its real return, which is 0 if it was flat" if present[row].any() else "Remove that empty row"
         message = f"Candidate {name} has a gap at {table.place(row)}. {remedy}: no value is ever filled in."
-        return table.fault("gap", message, column, row)
+        return table.fault(ErrorCode.GAP, message, column, row)
     last = int(rows[-1])
     return table.fault(
-        "ends_early",
+        ErrorCode.ENDS_EARLY,
         f"Candidate {name} ends early, at {table.place(last)}, and may have blown up. Give its later returns, "
         f"or end every candidate there with end='{table.bound(last)}' (--end).",
         column,

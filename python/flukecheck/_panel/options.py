@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import date
-from math import isfinite
-from numbers import Integral, Real
+from math import inf, isfinite
+from numbers import Integral
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from .._arguments import invalid
+from .._base.arguments import as_flag, as_number, as_optional_number, invalid
 
 Bound = str | int | date | np.datetime64 | None
 
@@ -64,35 +64,24 @@ def checked_options(
     equity: bool = False,
 ) -> Options:
     if risk_free is not None and np.isscalar(risk_free):
-        risk_free = _number("risk_free", risk_free, "a finite return per period, or a series")
+        risk_free = as_number("risk_free", risk_free)
+        if not isfinite(risk_free):
+            raise invalid("risk_free", risk_free, "a finite return per period, or a series")
     if benchmark is not None and np.isscalar(benchmark):
         raise invalid("benchmark", benchmark, "a series of returns (a fixed return goes in risk_free)")
-    if periods_per_year is not None:
-        periods_per_year = _number("periods_per_year", periods_per_year, "a positive number")
-        if periods_per_year <= 0:
-            raise invalid("periods_per_year", periods_per_year, "a positive number")
+    periods_per_year = as_optional_number("periods_per_year", periods_per_year)
+    if periods_per_year is not None and not 0 < periods_per_year < inf:
+        raise invalid("periods_per_year", periods_per_year, "a positive number")
     return Options(
         risk_free,
         benchmark,
         _bound("start", start),
         _bound("end", end),
         periods_per_year,
-        flag("strict", strict),
-        flag("check_levels", check_levels),
-        flag("equity", equity),
+        as_flag("strict", strict),
+        as_flag("check_levels", check_levels),
+        as_flag("equity", equity),
     )
-
-
-def flag(name: str, given: object) -> bool:
-    if not isinstance(given, bool | np.bool_):
-        raise invalid(name, given, "True or False")
-    return bool(given)
-
-
-def _number(name: str, given: object, wanted: str) -> float:
-    if isinstance(given, bool) or not isinstance(given, Real) or not isfinite(given):
-        raise invalid(name, given, wanted)
-    return float(given)
 
 
 def _bound(name: str, given: object) -> str | int | None:

@@ -3,24 +3,24 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Unpack
 
-import numpy as np
-from numpy.typing import NDArray
-
-from .._arguments import invalid
-from .._core import Survey
-from .._errors import EvidenceError
-from .._names import counted, label, listing
-from .checks import Checked, check
-from .containers import to_frame, to_table
-from .join import joined_table
-from .long import long_table
+from .._base.arguments import as_optional_count, invalid
+from .._base.arrays import Flags, Floats, read_only
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.exports import public
+from .._base.names import counted, label, listing
+from .._core import Evidence, Scan
+from .._tables.containers import to_source_table, to_wide_table
+from .._tables.join import joined_table
+from .._tables.long import long_table
+from .._tables.times import Stamps
+from .._tables.wide_table import WideTable
+from .checks import PanelContents, check
 from .options import Bound, Options, PanelOptions, checked_options
-from .table import Floats, Table
-from .times import Stamps
 
 _DEFAULTS = Options()
 
 
+@public
 class Panel:
     """The returns of every candidate that was tried, checked and ready to be judged.
 
@@ -43,11 +43,7 @@ class Panel:
         EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
     """
 
-    __slots__ = ("_checked", "_evaluated", "_fingerprint", "_options")
-    _checked: Checked
-    _evaluated: NDArray[np.bool_]
-    _fingerprint: bytes
-    _options: Options
+    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_options", "_scan")
 
     def __init__(
         self,
@@ -72,13 +68,17 @@ class Panel:
         )
         self._fill(_unchecked(returns), options, None)
 
-    def _fill(self, table: Table, options: Options, threads: int | None) -> Survey:
-        self._checked, survey = check(table, options, threads)
-        self._evaluated, self._fingerprint, self._options = survey.evaluated, _fingerprint(survey), options
-        if options.benchmark is not None or options.risk_free is not None:
-            # The aligned copies are kept, so the caller's own series need not be.
-            self._options = options._replace(risk_free=self._checked.risk_free, benchmark=None)
-        return survey
+    def _fill(self, table: WideTable, options: Options, threads: int | None) -> Scan:
+        self._contents: PanelContents
+        self._contents, scan = check(table, options, threads)
+        self._evaluated, self._fingerprint = scan.excess.evaluated, _fingerprint(scan)
+        # The scan is kept only where nobody else can change the returns.
+        self._scan: Scan | None = None
+        self._options = options.recorded()
+        return scan
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        return None, {name: getattr(self, name) for name in self.__slots__} | {"_scan": None}
 
     @staticmethod
     def from_equity(equity: Any, **options: Unpack[PanelOptions]) -> "Panel":
@@ -110,7 +110,7 @@ class Panel:
         named = {"date_column": date, "candidate_column": candidate, "value_column": value}
         reading = {option: name for option, name in named.items() if name is not None}
         checked = checked_options(equity=equity, **options)._replace(reading=reading)
-        return panel_from(long_table(to_frame(rows), date, candidate, value), checked)
+        return panel_from(long_table(to_source_table(rows), date, candidate, value), checked)
 
     @staticmethod
     def join(sweeps: Mapping[Any, Any] | Sequence[Any], **options: Unpack[PanelOptions]) -> "Panel":
@@ -124,123 +124,125 @@ class Panel:
             raise invalid("sweeps", type(sweeps).__name__, "a dict or a list of sweeps")
         members = dict(sweeps) if isinstance(sweeps, Mapping) else dict(enumerate(sweeps))
         checked = checked_options(**options)
-        tables: dict[Hashable, Table] = {}
+        tables: dict[Hashable, WideTable] = {}
         for key, sweep in members.items():
             if not isinstance(sweep, Panel):
-                tables[key] = to_table(sweep)
+                tables[key] = to_wide_table(sweep)
                 continue
             if sweep.measured_against != "zero" and checked.risk_free is None and checked.benchmark is None:
                 message = f"Sweep {label(key)} has its own {sweep.measured_against}. Give one to Panel.join, for all."
-                raise EvidenceError("invalid_parameter", message)
-            tables[key] = as_panel(sweep)[0]._checked.table
+                raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
+            tables[key] = evidence_of(sweep)[0]._contents.table
         return panel_from(joined_table(tables, prefixed=isinstance(sweeps, Mapping)), checked)
 
     @property
     def values(self) -> Floats:
         """The returns, periods by candidates, with nothing subtracted. Left-out candidates keep their columns."""
-        return _read_only(self._checked.table.values)
+        return read_only(self._contents.table.values)
 
     @property
     def candidates(self) -> tuple[Hashable, ...]:
         """The name of each column. An array's columns are named 0, 1, 2 and so on."""
-        return self._checked.table.names
+        return self._contents.table.names
 
     @property
     def dates(self) -> Stamps | None:
         """The date of each row. Intraday times that came with a time zone are in UTC, and all others are local."""
-        times = self._checked.table.times
-        return None if times is None else _read_only(times.dates)
+        times = self._contents.table.times
+        return None if times is None else read_only(times.dates)
 
     @property
-    def evaluated(self) -> NDArray[np.bool_]:
+    def evaluated(self) -> Flags:
         """For each candidate, False if it is empty or constant. It then counts as a trial and no more."""
-        return _read_only(self._evaluated)
+        return read_only(self._evaluated)
 
     @property
     def measured_against(self) -> str:
         """One of "zero", "risk_free" and "benchmark"."""
-        return self._checked.against
+        return self._contents.baselines.measured_against
 
     @property
     def baseline(self) -> Floats | None:
         """What the statistics subtract from each row, or None if that is nothing."""
-        baseline = self._checked.baseline
-        return None if baseline is None else _read_only(baseline)
+        baseline = self._contents.baselines.subtracted
+        return None if baseline is None else read_only(baseline)
 
     @property
     def risk_free(self) -> float | Floats | None:
         """The risk-free return: the number given, or the series' value for each row."""
-        risk_free = self._checked.risk_free
-        return _read_only(risk_free) if isinstance(risk_free, np.ndarray) else risk_free
+        rate: float | None = self._options["risk_free"]
+        series = self._contents.baselines.series.get("risk_free")
+        return rate if rate is not None or series is None else read_only(series)
 
     @property
     def benchmark(self) -> Floats | None:
         """The benchmark's return for each row."""
-        benchmark = self._checked.benchmark
-        return None if benchmark is None else _read_only(benchmark)
+        benchmark = self._contents.baselines.series.get("benchmark")
+        return None if benchmark is None else read_only(benchmark)
 
     @property
     def periods_per_year(self) -> float | None:
         """As given, or as inferred from the dates. No verdict depends on it."""
-        return self._checked.periods_per_year
+        return self._contents.periods_per_year
 
     @property
     def strict(self) -> bool:
         """Whether adjustments are refused."""
-        return self._options.strict
+        return bool(self._options["strict"])
 
     @property
     def notes(self) -> tuple[str, ...]:
         """A sentence for each adjustment that was made."""
-        return self._checked.notes
+        return self._contents.notes
 
     @property
     def options(self) -> dict[str, Any]:
         """The scalar options that made this panel, as JSON can hold them."""
-        return self._options.recorded()
+        return dict(self._options)
 
     def __repr__(self) -> str:
-        table = self._checked.table
+        table = self._contents.table
         span = "" if table.times is None else f", {table.place(0)} to {table.place(-1)}"
         size = f"{counted(len(table.values), 'period')} × {counted(len(table.names), 'candidate')}"
         lines = [f"Panel of {size}{span}, measured against {self.measured_against}", listing(table.names), *self.notes]
         return "\n  ".join(lines)
 
 
-def panel_from(table: Table, options: Options) -> Panel:
+def panel_from(table: WideTable, options: Options, threads: int | None = None, may_change: bool = False) -> Panel:
+    """Unless someone else `may_change` the table's values, the panel never scans them again."""
     panel = Panel.__new__(Panel)
-    panel._fill(table, options, None)
+    scan = panel._fill(table, options, threads)
+    panel._scan = None if may_change else scan
     return panel
 
 
-def as_panel(returns: Any, threads: int | None = None) -> tuple[Panel, Survey]:
-    """The panel, and a survey of its returns less its baseline as they are now."""
+def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Evidence]:
+    """The panel, and its returns as the core's statistics take them."""
+    threads = as_optional_count("threads", threads)
     if not isinstance(returns, Panel):
         panel = Panel.__new__(Panel)
-        return panel, panel._fill(to_table(returns), _DEFAULTS, threads)
-    survey = Survey(returns._checked.table.values, returns._checked.baseline, threads)
-    if _fingerprint(survey) != returns._fingerprint:
-        raise EvidenceError(
-            "changed_data",
-            "The returns were changed after this Panel checked them. Make a new Panel, or give it a copy of the array.",
-        )
-    return returns, survey
+        scan = panel._fill(to_wide_table(returns), _DEFAULTS, threads)
+    else:
+        panel = returns
+        scan = panel._scan or Scan(panel.values, panel.baseline, threads)
+        if _fingerprint(scan) != panel._fingerprint:
+            raise EvidenceError(
+                ErrorCode.CHANGED_DATA,
+                "The returns were changed after this Panel checked them. Make a new Panel, or give it a copy of "
+                "the array.",
+            )
+    return panel, Evidence(scan, panel.candidates, panel.periods_per_year, panel.strict, threads)
 
 
-def _unchecked(returns: Any) -> Table:
+def _unchecked(returns: Any) -> WideTable:
     if isinstance(returns, Panel):
         raise EvidenceError(
-            "invalid_parameter", "This is already a Panel. Use it as it is, or make one from the returns."
+            ErrorCode.INVALID_PARAMETER, "This is already a Panel. Use it as it is, or make one from the returns."
         )
-    return to_table(returns)
+    return to_wide_table(returns)
 
 
-def _fingerprint(survey: Survey) -> bytes:
+def _fingerprint(scan: Scan) -> bytes:
     """Changes with any edit that could change what the checks found."""
-    return survey.mean.tobytes() + survey.standard_deviation.tobytes() + survey.autocorrelation.tobytes()
-
-
-def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    moments = scan.excess
+    return moments.mean.tobytes() + moments.standard_deviation.tobytes() + moments.autocorrelation.tobytes()

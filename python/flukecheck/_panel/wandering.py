@@ -8,52 +8,60 @@ pulled back to their mean, and an overlapping return takes back each step a fixe
 import numpy as np
 from numpy.typing import NDArray
 
-from .._core import Survey
-from .table import Floats
+from .._base.arrays import Floats
+from .._core import Moments
 
+# The models of returns: AR(1) coefficients of smoothed marks, and overlaps of up to a month of trading days.
 _SMOOTHING = (0.5, 0.65, 0.8)
 _OVERLAPS = range(2, 23)
+# A total with fewer moves looks like a change of regime.
 _MIN_MOVES = 5
+# The likelihoods are slow, so only the columns that reach farthest, and past what smooth returns do, are examined.
 _MAX_EXAMINED = 50
+_MIN_REACH, _PERIODS_PER_REACH = 1.5, 60
+# Beside peers with less autocorrelation than this, a column this many times their size is suspect already.
+_ROUGH_PEERS, _TIMES_THE_PEERS = 0.2, 1.5
 
 # Log likelihood ratios, set by simulation. docs/inputs.md gives the rates that they lead to.
 # The average may be negative because one of the many models of returns fits any column well by chance.
 _PROOF = 4.0
 _PROOF_ON_AVERAGE = -1.3
 _COST_OF_A_LEVEL = 3.0
+# A suspect needs no proof, and in a sample too short to give any it is allowed one unit less for each 13 rows it lacks.
+_ROWS_FOR_PROOF, _ROWS_PER_UNIT = 80, 13
 
 
 def wandering_column(
-    values: Floats, survey: Survey, smooth: NDArray[np.bool_], typical_size: float | None
+    values: Floats, moments: Moments, smooth: NDArray[np.bool_], typical_size: float | None
 ) -> int | None:
     """A column among the `smooth` ones that is a running total, if there is one."""
-    columns, periods, persistence = np.flatnonzero(smooth), len(values), survey.autocorrelation
-    size = np.hypot(survey.mean, survey.standard_deviation)
+    columns, periods, persistence = np.flatnonzero(smooth), len(values), moments.autocorrelation
+    size = np.hypot(moments.mean, moments.standard_deviation)
     # The mean square in squared steps: a fixed number for returns, and half the number of periods for a total.
-    reach = (size[columns] / survey.standard_deviation[columns]) ** 2 / (2 * (1 - persistence[columns]))
+    reach = (size[columns] / moments.standard_deviation[columns]) ** 2 / (2 * (1 - persistence[columns]))
     order = np.argsort(-reach, kind="stable")[:_MAX_EXAMINED]
-    far = columns[order[reach[order] > max(1.5, periods / 60)]]
+    far = columns[order[reach[order] > max(_MIN_REACH, periods / _PERIODS_PER_REACH)]]
     far = far[np.count_nonzero(np.diff(values[:, far], axis=0), axis=0) >= _MIN_MOVES]
     if not far.size:
         return None
     needed = np.full(len(far), _PROOF + np.log(len(columns)))
-    evaluated = survey.evaluated
+    evaluated = moments.evaluated
     peers = persistence[evaluated & ~smooth]
-    if typical_size is not None and len(peers) >= len(columns) and np.median(peers) < 0.2:
-        # Beside returns that are not smooth at all, a column that strays beyond them is suspect already.
-        needed[size[far] > 1.5 * typical_size] = min(0.0, (periods - 80) / 13) + np.log(len(columns))
-    surplus = _evidence(values[:, far]) - needed
+    if typical_size is not None and len(peers) >= len(columns) and np.median(peers) < _ROUGH_PEERS:
+        of_a_suspect = min(0.0, (periods - _ROWS_FOR_PROOF) / _ROWS_PER_UNIT)
+        needed[size[far] > _TIMES_THE_PEERS * typical_size] = of_a_suspect + np.log(len(columns))
+    surplus = _odds_of_a_total(values[:, far]) - needed
     if surplus.max() > 0:
         return int(far[surplus.argmax()])
     if 2 * len(columns) > evaluated.sum():
         # A whole sweep of totals shows in the average, where no one column is proof.
         sample = columns[:: len(columns) // _MAX_EXAMINED + 1]
-        if _evidence(values[:, sample]).mean() > _PROOF_ON_AVERAGE * (1 - 1 / len(sample)):
+        if _odds_of_a_total(values[:, sample]).mean() > _PROOF_ON_AVERAGE * (1 - 1 / len(sample)):
             return int(far[0])
     return None
 
 
-def _evidence(series: Floats) -> Floats:
+def _odds_of_a_total(series: Floats) -> Floats:
     """For each column, the log likelihood of a random walk less that of the model of returns that fits best."""
     series = series / np.abs(series).max(axis=0)
     periods, steps = len(series), np.diff(series, axis=0)
@@ -66,8 +74,8 @@ def _evidence(series: Floats) -> Floats:
         *(_smoothed_fit(centred, pull) - _COST_OF_A_LEVEL for pull in _SMOOTHING),
         *(_overlapping_fit(series[0], steps, overlap) for overlap in _OVERLAPS),
     ]
-    evidence: Floats = np.maximum(from_zero, from_anywhere) - np.max(returns, axis=0)
-    return evidence
+    log_odds: Floats = np.maximum(from_zero, from_anywhere) - np.max(returns, axis=0)
+    return log_odds
 
 
 def _fit(periods: int, squared_shocks: Floats, log_determinant: float | Floats) -> Floats:

@@ -1,50 +1,18 @@
-"""Rows in time order, from `start` to `end`."""
+"""The rows from `start` to `end`."""
 
 from datetime import datetime
 
 import numpy as np
 
-from .._arguments import invalid
-from .._names import counted
-from .dates import ISO, times_from_cells
+from .._base.arguments import invalid
+from .._base.names import counted
+from .._tables.dates import ISO, times_from_cells
+from .._tables.times import Times
+from .._tables.wide_table import WideTable
 from .options import Options
-from .table import Table
-from .times import Times
 
 
-def in_time_order(table: Table) -> Table:
-    """The rows oldest first, each with a date of its own."""
-    if table.times is None:
-        return table
-    undated = np.isnat(table.times.clock)
-    if undated.any():
-        filled = np.flatnonzero(undated)[~np.isnan(table.values[undated]).all(axis=1)]
-        if filled.size:
-            row = int(filled[0])
-            message = f"Row {table.rows[row]} has values but no date. Date it, or remove it if it is a total."
-            raise table.fault("missing_date", message, row=row)
-        return in_time_order(table.take(np.flatnonzero(~undated), empty_rows_note(int(undated.sum()))))
-    moments = table.times.moments
-    if (moments[1:] > moments[:-1]).all():
-        return table
-    order = np.argsort(moments, kind="stable")
-    repeats = np.flatnonzero(moments[order][1:] == moments[order][:-1])
-    if repeats.size:
-        first, second = map(int, order[repeats[0] :][:2])
-        raise table.fault(
-            "repeated_dates",
-            f"Rows {table.rows[first]} and {table.rows[second]} are both dated {table.place(first)}. Keep one row for "
-            "each period. A table of (date, candidate, return) rows goes to Panel.from_long.",
-            row=second,
-        )
-    return table.take(order, "Rows were put in time order.")
-
-
-def empty_rows_note(count: int) -> str:
-    return f"Dropped {counted(count, 'empty row')}."
-
-
-def in_window(table: Table, options: Options) -> Table:
+def in_window(table: WideTable, options: Options) -> WideTable:
     """The ordered rows from `start` to `end`, both included."""
     first = 0 if options.start is None else _span(table, "start", options.start)[0]
     stop = len(table.values) if options.end is None else _span(table, "end", options.end)[1]
@@ -57,7 +25,7 @@ def in_window(table: Table, options: Options) -> Table:
     return table.take(slice(first, stop), f"Left out {counted(outside, 'row')} outside the window that was asked for.")
 
 
-def _span(table: Table, name: str, bound: str | int) -> tuple[int, int]:
+def _span(table: WideTable, name: str, bound: str | int) -> tuple[int, int]:
     """The rows that `bound` covers: a day takes in all its hours, and a month all its days."""
     if table.times is None:
         if not str(bound).isdecimal():

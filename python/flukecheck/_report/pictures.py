@@ -5,9 +5,8 @@ import io
 import warnings
 
 from .. import plot
-from .._errors import EvidenceError
-from .._results.verdict import GateResult
-from .markup import Markup, tag
+from .._base.errors import ErrorCode, EvidenceError
+from .._verdict.verdict import Verdict
 
 _CAPTIONS = {
     plot.equity_curves: "Each line is one candidate. The more that are tried, the better the best one looks.",
@@ -24,8 +23,8 @@ _CAPTIONS = {
 _NEED_RIVALS = (plot.sharpe_spread, plot.dsr_by_trials)
 
 
-def figures(result: GateResult) -> list[Markup]:
-    """Every picture that the result supports."""
+def figures(result: Verdict) -> list[tuple[str, str, str]]:
+    """The title, the caption and the PNG in base 64 of every picture that the result supports."""
     from matplotlib import style
     from matplotlib.figure import Figure
 
@@ -40,12 +39,9 @@ def figures(result: GateResult) -> list[Markup]:
             try:
                 title = draw(result, figure.subplots()).get_title("left")
             except EvidenceError as error:
-                if error.code not in ("not_computed", "not_kept"):
+                if error.code not in (ErrorCode.NOT_COMPUTED, ErrorCode.NOT_KEPT):
                     raise
                 continue
             figure.savefig(image, format="png", dpi=190, metadata={"Software": None})
-            source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
-            found.append(
-                tag("figure", tag("img", src=source, alt=title, width="912", height="646"), tag("figcaption", caption))
-            )
+            found.append((title, caption, base64.b64encode(image.getvalue()).decode()))
     return found

@@ -1,6 +1,6 @@
 //! The closed forms, on numbers and on arrays.
 
-use flukecheck_core::formulas::{self, MAX_OPERANDS};
+use flukecheck_core::statistics::formulas::{self, MAX_OPERANDS};
 use numpy::{PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyTuple};

@@ -1,49 +1,41 @@
 //! The extension module `flukecheck._core`: convert, release the GIL, call the core, convert.
+//!
+//! It imports nothing from the package. `_core.pyi` declares every name and field here, and stubtest compares the two.
 
-mod allocator;
 mod call;
+mod convert;
 mod formulas;
-mod results;
-mod survey;
+mod gate;
+mod policy;
+mod scan;
+mod statistics;
 
 use pyo3::prelude::*;
 
+/// The kernels' buffers are aligned to cache lines. glibc cannot reuse such blocks, and wasted gigabytes over a batch.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule]
 mod _core {
-    use flukecheck_core::{cscv, digest};
-    use numpy::{PyArray1, PyReadonlyArray1};
-    use pyo3::prelude::*;
-
     #[pymodule_export]
-    use crate::formulas::{formula_of_arrays, formula_of_numbers};
-    #[pymodule_export]
-    use crate::survey::Survey;
+    use crate::{
+        call::{connect, default_threads},
+        formulas::{formula_of_arrays, formula_of_numbers},
+        gate::{Verdict, gate},
+        policy::{Policy, Rule, rules},
+        scan::{Evidence, Moments, Scan, digest_of_bytes},
+        statistics::cluster::{Clusters, cluster_trials, correlations},
+        statistics::dsr::{DeflatedSharpe, deflated_sharpe},
+        statistics::estimates::Estimates,
+        statistics::familywise::{Familywise, familywise_test},
+        statistics::haircut::{Haircuts, haircut_sharpe},
+        statistics::min_trl::{TrackRecord, min_track_record},
+        statistics::pbo::{Overfitting, in_sample_blocks, logits, pbo},
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-    #[pyfunction]
-    fn check_policy(policy: crate::survey::PolicyFields) -> PyResult<()> {
-        crate::call::or_raise(policy.read().and_then(|policy| policy.check()))
-    }
-
-    #[pyfunction]
-    fn default_threads(py: Python) -> PyResult<usize> {
-        crate::call::released(py, None, None, |runner| Ok(runner.threads()))
-    }
-
-    #[pyfunction]
-    fn digest_of_bytes(data: &[u8]) -> String {
-        digest::of_bytes(data)
-    }
-
-    #[pyfunction]
-    fn in_sample_blocks(py: Python<'_>, blocks: usize) -> Bound<'_, PyArray1<i8>> {
-        PyArray1::from_vec(py, py.detach(|| cscv::in_sample_blocks(blocks)))
-    }
-
-    #[pyfunction]
-    fn logits<'py>(ranks: PyReadonlyArray1<'py, f64>, candidates: usize) -> Bound<'py, PyArray1<f64>> {
-        PyArray1::from_iter(ranks.py(), ranks.as_array().iter().map(|&rank| cscv::logit(rank, candidates)))
-    }
+    #[pymodule_export]
+    const ERROR_CODES: &[&str] = flukecheck_core::runtime::error::Code::NAMES;
 }

@@ -1,0 +1,33 @@
+from . import formulas as formulas
+from . import plot as plot
+from ._base.errors import ErrorCode as ErrorCode
+from ._base.errors import EvidenceError as EvidenceError
+from ._base.progress import progress as progress
+from ._batch.result import BatchResult as BatchResult
+from ._batch.result import NotEvaluated as NotEvaluated
+from ._batch.run import Sweep as Sweep
+from ._batch.run import gate_many as gate_many
+from ._cpcv import CombinatorialPurgedCV as CombinatorialPurgedCV
+from ._gate import GateResult as GateResult
+from ._gate import gate as gate
+from ._load import read_panel as read_panel
+from ._panel import Panel as Panel
+from ._statistics.cases import Cases as Cases
+from ._statistics.clusters import ClusterResult as ClusterResult
+from ._statistics.clusters import cluster_trials as cluster_trials
+from ._statistics.dsr import DeflatedSharpeResult as DeflatedSharpeResult
+from ._statistics.dsr import deflated_sharpe as deflated_sharpe
+from ._statistics.familywise import FamilywiseResult as FamilywiseResult
+from ._statistics.familywise import familywise_test as familywise_test
+from ._statistics.haircut import HaircutResult as HaircutResult
+from ._statistics.haircut import haircut_sharpe as haircut_sharpe
+from ._statistics.min_trl import MinTrackRecordResult as MinTrackRecordResult
+from ._statistics.min_trl import min_track_record as min_track_record
+from ._statistics.pbo import PboResult as PboResult
+from ._statistics.pbo import pbo as pbo
+from ._verdict.criteria import Criterion as Criterion
+from ._verdict.policy import Policy as Policy
+from ._verify import Verification as Verification
+from ._verify import verify as verify
+
+__version__: str

@@ -1,1 +1,0 @@
-"""Audit: the digest of the evidence, the record of a verdict, and its verification."""

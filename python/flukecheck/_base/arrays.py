@@ -1,0 +1,19 @@
+"""The kinds of array that panels and results hold."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Integers: TypeAlias = NDArray[np.int64]
+Positions: TypeAlias = NDArray[np.intp]
+Words: TypeAlias = NDArray[np.object_]
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """A view, so that the caller's own array stays as it was."""
+    view = array.view()
+    view.setflags(write=False)
+    return view

@@ -1,0 +1,74 @@
+"""What every result shares: read-only arrays, frames, and display in a terminal and a notebook."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Words, read_only
+from .names import joined_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+Columns: TypeAlias = dict[str, NDArray[Any]]
+
+
+class Tabular(ABC):
+    """A result that has rows."""
+
+    @abstractmethod
+    def _columns(self) -> Columns: ...
+
+    @abstractmethod
+    def _index(self) -> tuple[str, Sequence[Hashable] | None]:
+        """What a row is, and the rows' names, or `None` if they are numbered."""
+
+    @abstractmethod
+    def __str__(self) -> str: ...
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(str(self))}</pre>'
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: read_only(it) if isinstance(it, np.ndarray) else it for name, it in state.items()})
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The table, indexed by the rows' names. A value that was not evaluated is NaN."""
+        import pandas as pd
+
+        title, names = self._index()
+        columns = {name: _cells(values) if values.ndim > 1 else values for name, values in self._columns().items()}
+        frame = pd.DataFrame(columns, index=None if names is None else pd.Index(list(names)))
+        return frame.rename_axis(title) if frame.index.nlevels == 1 else frame
+
+    def to_polars(self) -> "pl.DataFrame":
+        """The table, with the rows' names as text in its first column. A value that was not evaluated is null."""
+        import polars as pl
+
+        title, names = self._index()
+        columns = [
+            pl.Series(name, values.tolist(), pl.String)
+            if values.dtype == object
+            else pl.Series(name, values, nan_to_null=True)
+            for name, values in self._columns().items()
+        ]
+        if names is not None:
+            columns.insert(0, pl.Series(title, list(map(joined_text, names)), pl.String))
+        return pl.DataFrame(columns)
+
+
+def _cells(rows: NDArray[Any]) -> Words:
+    """Each row as one tuple, as a pandas column needs."""
+    fields = np.dtype([("", rows.dtype)] * rows.shape[1])
+    records = np.ascontiguousarray(rows).view(fields).ravel()
+    # In pieces, so that Ctrl-C is heard.
+    return np.concatenate([piece.astype(object) for piece in np.array_split(records, len(records) // 50_000 + 1)])

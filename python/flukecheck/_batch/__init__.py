@@ -1,0 +1,1 @@
+"""Many sweeps at once."""

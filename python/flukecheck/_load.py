@@ -1,0 +1,112 @@
+"""`read_panel`, and `load_panel` for a source that may be a file or may be in memory."""
+
+from collections.abc import Hashable
+from mmap import mmap
+from os import PathLike
+from typing import Any, Unpack
+
+from ._base.arguments import as_optional_count, invalid
+from ._base.errors import ErrorCode, EvidenceError
+from ._files.formats import Source, read_source_table
+from ._files.reading import Reading
+from ._panel import Panel, PanelOptions
+from ._panel.options import checked_options
+from ._panel.panel import panel_from
+from ._tables.containers import to_source_table
+from ._tables.long import is_long, long_table
+from ._tables.source_table import wide_table
+
+_PANEL_OPTIONS = {*PanelOptions.__annotations__, "equity"}
+
+
+def read_panel(
+    path: Source,
+    *,
+    equity: bool = False,
+    sheet: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+    header_rows: int | None = None,
+    date_column: Hashable | None = None,
+    candidate_column: Hashable | list[Hashable] | None = None,
+    value_column: Hashable | None = None,
+    **options: Unpack[PanelOptions],
+) -> Panel:
+    """Read a sweep, wide or long, from CSV or other delimited text, Parquet, Arrow, a workbook or npy.
+
+    The format is told from the contents, which may be gzipped. A file that could be read in two ways is
+    refused, and the message names the option that settles it.
+
+    Args:
+        path: A path, "-" for standard input, or a file opened in binary mode.
+        equity: The file holds equity curves or prices, not returns.
+        sheet: The name of the sheet to read from a workbook.
+        separator: The character between the fields of a text file.
+        decimal: The decimal mark, "." or ",".
+        day_first: Whether 01/02/2024 is the first of February.
+        header_rows: How many rows that are not blank stand above the data.
+        date_column: In a long table, the column of dates.
+        candidate_column: In a long table, the column or columns that name the candidate.
+        value_column: In a long table, the column of returns.
+        **options: Those of `Panel`. `risk_free` and `benchmark` may be files that hold one series each.
+
+    Raises:
+        EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
+    """
+    if not _is_file(path):
+        raise invalid("path", type(path).__name__, "a path or an open file (returns in memory go to Panel)")
+    reading = Reading(sheet, separator, decimal, day_first, header_rows, date_column, candidate_column, value_column)
+    return load_panel(path, None, equity=equity, **reading.given(), **options)
+
+
+def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Panel:
+    """A panel from a file, from returns in memory or from a `Panel`, with any options of `read_panel`.
+
+    A panel of returns in memory is for use at once: it does not look again for changes to them.
+    `load_panel(source, **panel.options)` makes `panel` again, given also any series it was measured against.
+    """
+    unknown = options.keys() - _PANEL_OPTIONS - set(Reading._fields)
+    if unknown:
+        known = ", ".join(sorted({*_PANEL_OPTIONS, *Reading._fields}))
+        raise EvidenceError(
+            ErrorCode.INVALID_PARAMETER, f"There is no input option named {min(unknown)}. Choose from {known}."
+        )
+    reading = Reading(**{name: options.pop(name) for name in Reading._fields if name in options}).checked()
+    if isinstance(source, Panel):
+        return _unchanged(source, options)
+    for name in ("risk_free", "benchmark"):
+        if _is_file(options.get(name)):
+            try:
+                options[name] = read_source_table(options[name], Reading(day_first=reading.day_first))
+            except EvidenceError as error:
+                raise EvidenceError(error.code, f"In {name}: {error}", row=error.row) from None
+    checked = checked_options(**options)._replace(reading=reading.given())
+    found = read_source_table(source, reading) if _is_file(source) else to_source_table(source)
+    long_columns = (reading.date_column, reading.candidate_column, reading.value_column)
+    table = (
+        long_table(found, *long_columns) if long_columns != (None, None, None) or is_long(found) else wide_table(found)
+    )
+    return panel_from(table, checked, as_optional_count("threads", threads), _is_mapped(table.values))
+
+
+def _is_mapped(values: object) -> bool:
+    """Whether the array shows a file, which can be written to later."""
+    return isinstance(values, mmap) or (values is not None and _is_mapped(getattr(values, "base", None)))
+
+
+def _is_file(source: object) -> bool:
+    return isinstance(source, str | PathLike) or hasattr(type(source), "read") or hasattr(source, "readinto")
+
+
+def _unchanged(panel: Panel, options: dict[str, Any]) -> Panel:
+    """The panel itself, as long as no option asks for a different one."""
+    asked, defaults = checked_options(**options), checked_options().recorded()
+    changed = [name for name, value in asked.recorded().items() if value not in (defaults[name], panel.options[name])]
+    series = (("risk_free", asked.risk_free), ("benchmark", asked.benchmark))
+    changed += [name for name, given in series if given is not None and not isinstance(given, float)]
+    if changed:
+        raise EvidenceError(
+            ErrorCode.INVALID_PARAMETER, f"This is already a Panel, so give {changed[0]} when it is made."
+        )
+    return panel

@@ -1,1 +1,0 @@
-"""What the calls give back: frozen values that print, pickle and convert to frames."""

@@ -1,0 +1,116 @@
+"""The family-wise test."""
+
+from dataclasses import dataclass, field
+
+from .. import _core
+from .._base.arguments import as_count, as_number, as_optional_count
+from .._base.arrays import Flags, Floats
+from .._base.exports import public
+from .._base.names import counted
+from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
+from .._panel import evidence_of
+from .result import (
+    NOT_A_COLUMN,
+    Cells,
+    Fields,
+    Result,
+    basis_sentence,
+    count_of,
+    shared_fields,
+    sharpe_units,
+    strongest_table,
+)
+
+
+@public
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FamilywiseResult(Result):
+    """Each candidate against the best that luck gives this sweep.
+
+    Attributes:
+        allowance: What the t-statistic is divided by before it is tested, for dependence beyond the blocks.
+        p_value: Adjusted for all the candidates. In a gate it is NaN for one that is too inactive to be tested.
+        sharpe_lower_bound: Holds at the confidence for all candidates at once, and so for whichever is chosen.
+        critical_t: What the best candidate's t-statistic, over its allowance, must exceed.
+        luck_quantiles: The 0.5%, 1%, … 99.5% points of the best t-statistic under luck.
+    """
+
+    t_statistic: Floats
+    allowance: Floats
+    p_value: Floats
+    significant: Flags
+    sharpe_lower_bound: Floats
+    critical_t: float
+    luck_quantiles: Floats = field(metadata=NOT_A_COLUMN)
+    block_length: int
+    resamples: int
+    seed: int
+    confidence: float
+
+    def __str__(self) -> str:
+        units, scale = sharpe_units(self)
+        level = round(1 - self.confidence, 12)
+        opening = [
+            f"Family-wise test: p is at most {level:g} for {count_of(self.significant)}.",
+            basis_sentence(self),
+            *wrapped(
+                f"If no candidate had a positive mean, the best t-statistic would exceed {number(self.critical_t)} in "
+                f"{100 * level:g}% of sweeps like this ({self.resamples:,} resamples, blocks of "
+                f"{counted(self.block_length, 'period')})."
+            ),
+        ]
+        cells: Cells = {
+            "t": lambda at: number(self.t_statistic[at]),
+            "after allowance": lambda at: number(self.t_statistic[at] / self.allowance[at]),
+            "family-wise p": lambda at: number_against_limit(float(self.p_value[at]), level),
+            f"{units} Sharpe at least": lambda at: number(self.sharpe_lower_bound[at] * scale),
+            "significant": lambda at: yes_or_no(self.significant[at]),
+        }
+        return page([opening, strongest_table(self, self.t_statistic / self.allowance, cells)], self.notes)
+
+
+def familywise_result(found: _core.Familywise, shared: Fields) -> FamilywiseResult:
+    return FamilywiseResult(
+        **shared,
+        t_statistic=found.t_statistic,
+        allowance=found.allowance,
+        p_value=found.p_value,
+        significant=found.significant,
+        sharpe_lower_bound=found.sharpe_lower_bound,
+        critical_t=found.critical_t,
+        luck_quantiles=found.luck_quantiles,
+        block_length=found.block_length,
+        resamples=found.resamples,
+        seed=found.seed,
+        confidence=found.confidence,
+    )
+
+
+def familywise_test(
+    returns: object,
+    *,
+    confidence: float = 0.95,
+    resamples: int = 1999,
+    seed: int = 0,
+    block_length: int | None = None,
+    threads: int | None = None,
+) -> FamilywiseResult:
+    """Is each candidate's t-statistic beyond the best that luck gives this very sweep?
+
+    t = Σx / √(Σb² / L), where b are the centred sums of L periods. A studentised circular block bootstrap gives the
+    distribution of the largest t, and p-values step down from the strongest candidate. From Romano and Wolf (2005),
+    "Stepwise Multiple Testing as Formalized Data Snooping". It needs at least 36 periods.
+
+    Args:
+        confidence: A candidate is significant when its p-value is at most 1 − confidence.
+        resamples: At most 1,000,000. No p-value can be less than 1 / (resamples + 1).
+        seed: The same seed gives the same draws everywhere.
+        block_length: L, in periods. By default it is chosen from the returns' autocorrelation, and each t is
+            divided by an allowance for dependence beyond it. Giving L vouches that there is none.
+    """
+    level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
+    seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)
+    panel, evidence = evidence_of(returns, threads)
+    return familywise_result(
+        _core.familywise_test(evidence, level, resamples, seed, block_length), shared_fields(panel)
+    )

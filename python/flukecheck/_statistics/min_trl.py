@@ -1,0 +1,82 @@
+"""The minimum track record length."""
+
+from dataclasses import dataclass
+
+from .. import _core
+from .._base.arguments import as_number, as_word
+from .._base.arrays import Flags, Floats
+from .._base.exports import public
+from .._base.text import number, number_against_limit, page, periods_text
+from .._panel import evidence_of
+from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
+from .result import Cells, Fields, basis_sentence, count_of, shared_fields, sharpe_units, strongest_table
+
+
+@public
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class MinTrackRecordResult(EstimatedResult):
+    """The probabilistic Sharpe ratio and minimum track record length of each candidate, taken alone.
+
+    Attributes:
+        min_track_record: In observations; infinite when the Sharpe ratio is not above the reference.
+        extra_observations: How many more whole periods that is than there are.
+    """
+
+    psr: Floats
+    min_track_record: Floats
+    extra_observations: Floats
+    significant: Flags
+    reference_sharpe: float
+
+    def __str__(self) -> str:
+        units, scale = sharpe_units(self)
+        opening = [
+            f"Minimum track record: long enough for {count_of(self.significant)}, each taken alone.",
+            basis_sentence(self),
+            f"Enough means {self.confidence:g} confidence that the {units} Sharpe ratio is above "
+            f"{number(self.reference_sharpe * scale)}.",
+        ]
+        cells: Cells = {
+            "PSR": lambda at: number_against_limit(float(self.psr[at]), self.confidence),
+            "MinTRL": lambda at: periods_text(self.min_track_record[at]),
+            "periods to go": lambda at: periods_text(self.extra_observations[at]),
+        }
+        lead = (self.sharpe - self.reference_sharpe) / self.standard_error
+        return page([opening, strongest_table(self, lead, sharpe_cells(self) | cells)], self.notes)
+
+
+def min_trl_result(found: _core.TrackRecord, shared: Fields) -> MinTrackRecordResult:
+    return MinTrackRecordResult(
+        **shared,
+        confidence=found.confidence,
+        psr=found.psr,
+        min_track_record=found.min_track_record,
+        extra_observations=found.extra_observations,
+        significant=found.significant,
+        reference_sharpe=found.reference_sharpe,
+    )
+
+
+def min_track_record(
+    returns: object,
+    *,
+    reference_sharpe: float = 0.0,
+    confidence: float = 0.95,
+    error_model: ErrorModel = "iid",
+    threads: int | None = None,
+) -> MinTrackRecordResult:
+    """How long a record does each candidate need, taken alone, to show that it beats a reference?
+
+    PSR = Φ((SR − reference) / SE), and MinTRL = 1 + (T − 1) · (SE · Φ⁻¹(confidence) / (SR − reference))² observations,
+    with SE as in `deflated_sharpe`. From Bailey and López de Prado (2012), "The Sharpe Ratio Efficient Frontier".
+
+    Args:
+        reference_sharpe: Per period: divide an annual Sharpe ratio by the root of the periods in a year.
+        confidence: The PSR to be reached.
+        error_model: See `deflated_sharpe`.
+    """
+    reference, level = as_number("reference_sharpe", reference_sharpe), as_number("confidence", confidence)
+    model = as_word("error_model", error_model)
+    panel, evidence = evidence_of(returns, threads)
+    found, estimates = _core.min_track_record(evidence, reference, level, model)
+    return min_trl_result(found, shared_fields(panel) | estimate_fields(estimates, model))

@@ -1,0 +1,174 @@
+"""The probability of backtest overfitting."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _core
+from .._base.arguments import (
+    as_count,
+    as_floats,
+    as_number,
+    invalid,
+)
+from .._base.arrays import Floats
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.exports import public
+from .._base.names import label, listing
+from .._base.tabular import Columns
+from .._base.text import number, page, wrapped
+from .._panel import Panel, evidence_of
+from .cases import Cases
+from .result import (
+    NOT_STORED,
+    Fields,
+    Result,
+    basis_sentence,
+    shared_fields,
+)
+
+Metric = Callable[[Floats], ArrayLike]
+
+
+@public
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class PboResult(Result):
+    """The probability of backtest overfitting. Its table is `cases`.
+
+    Attributes:
+        pbo: The share of splits in which the winner's out-of-sample logit is at most the threshold.
+        probability_of_loss: The share in which the winner loses money out of sample.
+        degradation_slope: Of the winner's out-of-sample score on its in-sample one; `None` if that never varies.
+        metric: "mean", "sharpe", or the name of the caller's function.
+        cases: A row for each split, or `None` in a result from `gate_many` or a record.
+    """
+
+    pbo: float
+    probability_of_loss: float
+    degradation_slope: float | None
+    blocks: int
+    metric: str
+    threshold: float
+    cases: Cases | None = field(default=None, metadata=NOT_STORED)
+
+    def _index(self) -> tuple[str, None]:
+        return "split", None
+
+    def _columns(self) -> Columns:
+        return kept_cases(self)._columns()
+
+    def __str__(self) -> str:
+        metric = {"mean": "mean return", "sharpe": "Sharpe ratio"}.get(self.metric, label(self.metric))
+        place = "ranks in the bottom half" if self.threshold == 0 else f"has a logit of at most {self.threshold:g}"
+        slope = self.degradation_slope
+        finding = (
+            f"Over {math.comb(self.blocks, self.blocks // 2):,} splits of {self.blocks} blocks, the in-sample winner "
+            f"by {metric} {place} out of sample in {self.pbo:.1%}, and loses money there in "
+            f"{self.probability_of_loss:.1%}."
+            + (
+                ""
+                if slope is None
+                else f" Its out-of-sample score has a slope of {number(slope)} on its in-sample score."
+            )
+        )
+        opening = [f"Probability of backtest overfitting: {number(self.pbo)}.", basis_sentence(self)]
+        caution = ["Pure noise gives about 0.5, and so does a family of equally good candidates."]
+        return page([opening, wrapped(finding) + caution], self.notes)
+
+
+def kept_cases(result: PboResult) -> Cases:
+    if result.cases is None:
+        raise EvidenceError(
+            ErrorCode.NOT_KEPT, "This result does not keep the table of splits. Call gate or pbo for it."
+        )
+    return result.cases
+
+
+def pbo_notes(found: _core.Overfitting, panel: Panel) -> list[str]:
+    notes = []
+    periods, blocks = len(panel.values), found.blocks
+    if periods % blocks:
+        rows = periods // blocks
+        notes.append(f"PBO's {blocks} blocks hold {rows:,} or {rows + 1:,} rows each, so that no row is dropped.")
+    if flat := [panel.candidates[column] for column in found.flat_columns]:
+        notes.append(f"Flat through some of PBO's halves, and given a Sharpe ratio of 0 there: {listing(flat)}.")
+    return notes
+
+
+def pbo_result(found: _core.Overfitting, metric: str, shared: Fields) -> PboResult:
+    cases = Cases(
+        winner=found.winner,
+        in_sample=found.in_sample,
+        out_of_sample=found.out_of_sample,
+        oos_rank=found.oos_rank,
+        _blocks=found.blocks,
+        _ranked_candidates=int(np.count_nonzero(shared["evaluated"])),
+        _threshold=found.threshold,
+    )
+    return PboResult(
+        **shared,
+        pbo=found.pbo,
+        probability_of_loss=found.probability_of_loss,
+        degradation_slope=found.degradation_slope,
+        blocks=found.blocks,
+        threshold=found.threshold,
+        metric=metric,
+        cases=cases,
+    )
+
+
+def pbo(
+    returns: object,
+    *,
+    blocks: int = 16,
+    metric: Literal["mean", "sharpe"] | Metric = "mean",
+    threshold: float = 0.0,
+    threads: int | None = None,
+) -> PboResult:
+    """How often does the best candidate on half of the data fall in the bottom half on the rest?
+
+    For each choice of half of the blocks, the in-sample winner's rank on the other half gives ω = rank / (N + 1). PBO
+    is the share of choices with ln(ω / (1 − ω)) ≤ threshold. From Bailey, Borwein, López de Prado and Zhu (2017), "The
+    Probability of Backtest Overfitting".
+
+    Args:
+        blocks: S, an even number of contiguous blocks: at most 24, or 20 with a function as the metric.
+        metric: "mean", "sharpe", or a function from a rows × candidates array of excess returns to one finite score
+            for each candidate, larger being better. It is not shown candidates that were left out.
+        threshold: The logit at or below which a split is overfit.
+    """
+    if not callable(metric) and not (isinstance(metric, str) and metric in ("mean", "sharpe")):
+        raise invalid("metric", metric, '"mean", "sharpe" or a function')
+    blocks, threshold = as_count("blocks", blocks), as_number("threshold", threshold)
+    panel, evidence = evidence_of(returns, threads)
+    found = _core.pbo(evidence, blocks, metric if isinstance(metric, str) else _on_rows(metric, panel), threshold)
+    name = metric if isinstance(metric, str) else getattr(metric, "__name__", type(metric).__name__)
+    return pbo_result(found, name, shared_fields(panel, *pbo_notes(found, panel)))
+
+
+def _on_rows(metric: Metric, panel: Panel) -> Callable[[list[tuple[int, int]]], Floats]:
+    """`metric` as the core calls it. It always sees a fresh row-major array, so that its sums round the same way."""
+
+    # Put off until the core has accepted the arguments.
+    @cache
+    def excess() -> Floats:
+        values = np.ascontiguousarray(panel.values if panel.evaluated.all() else panel.values[:, panel.evaluated])
+        return values if panel.baseline is None else values - panel.baseline[:, None]
+
+    def score(runs: list[tuple[int, int]]) -> Floats:
+        answer = metric(np.concatenate([excess()[start:stop] for start, stop in runs]))
+        try:
+            scores = as_floats("The metric's answer", answer)
+        except EvidenceError as error:
+            raise EvidenceError(ErrorCode.BAD_METRIC, str(error)) from None
+        if scores.ndim != 1:
+            message = f"The metric must give one score for each candidate, not an array of shape {scores.shape}."
+            raise EvidenceError(ErrorCode.BAD_METRIC, message)
+        return scores.copy()
+
+    return score

@@ -1,0 +1,101 @@
+"""What every result says about its evidence, and the text that results share.
+
+Arrays hold a value for each candidate, in input order. Sharpe ratios are per period unless their name says annual. A
+candidate that was left out has `evaluated` false, NaN for each number and false for each flag.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from .._base.arrays import Flags, Floats, Integers, Words
+from .._base.names import counted, label
+from .._base.tabular import Columns, Tabular
+from .._base.text import grid, number
+from .._panel import Panel
+
+Fields = dict[str, Any]
+# By a column's title, its text for a candidate.
+Cells = dict[str, Callable[[int], str]]
+
+# Field metadata: an array that is no column of the candidates' table, and a field that JSON leaves out.
+NOT_A_COLUMN = {"column": False}
+NOT_STORED = {"stored": False}
+SHOWN = 5
+
+_BASELINES = {
+    "zero": "zero (no risk-free return or benchmark was given)",
+    "risk_free": "the risk-free return",
+    "benchmark": "the benchmark",
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result(Tabular):
+    """What every result says about its evidence.
+
+    Attributes:
+        candidates: The candidates' names.
+        evaluated: False for a candidate that was left out, being constant or empty.
+        observations: The number of periods, T.
+        periods_per_year: As given or inferred, or `None`. It affects only the annual figures.
+        measured_against: "zero", "risk_free" or "benchmark".
+        notes: Every adjustment that was made to the data or the method.
+    """
+
+    candidates: tuple[Hashable, ...]
+    evaluated: Flags
+    observations: int
+    periods_per_year: float | None
+    measured_against: str
+    notes: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        raise TypeError("A diagnostic is not a verdict. Look at its fields, or use gate().")
+
+    def _index(self) -> tuple[str, Sequence[Hashable] | None]:
+        return "candidate", self.candidates
+
+    def _columns(self) -> Columns:
+        arrays = (it for it in fields(self) if it.type in (Floats, Flags, Integers, Words))
+        return {it.name: getattr(self, it.name) for it in arrays if it.metadata.get("column", True)}
+
+
+def shared_fields(panel: Panel, *more_notes: str) -> Fields:
+    """The fields of `Result`."""
+    return {
+        "candidates": panel.candidates,
+        "evaluated": panel.evaluated,
+        "observations": len(panel.values),
+        "periods_per_year": panel.periods_per_year,
+        "measured_against": panel.measured_against,
+        "notes": panel.notes + more_notes,
+    }
+
+
+def basis_sentence(result: Result) -> str:
+    per_year = "" if result.periods_per_year is None else f", {number(result.periods_per_year)} a year"
+    return f"Measured against {_BASELINES[result.measured_against]}, over {result.observations:,} periods{per_year}."
+
+
+def sharpe_units(result: Result) -> tuple[str, float]:
+    """What Sharpe ratios are shown as, and the factor that takes a per-period one there."""
+    return ("per-period", 1.0) if result.periods_per_year is None else ("annual", math.sqrt(result.periods_per_year))
+
+
+def candidate_rows(result: Result, columns: list[int], cells: Cells) -> list[list[str]]:
+    rows = [[label(result.candidates[at]), *(cell(at) for cell in cells.values())] for at in columns]
+    return [["candidate", *cells], *rows]
+
+
+def strongest_table(result: Result, strength: Floats, cells: Cells) -> list[str]:
+    columns = np.argsort(-strength, kind="stable")[: min(SHOWN, int(result.evaluated.sum()))].tolist()
+    heading = "Candidates:" if len(columns) == len(result.candidates) else f"The strongest {len(columns)}:"
+    return [heading, *grid(candidate_rows(result, columns, cells))]
+
+
+def count_of(significant: Flags) -> str:
+    return f"{int(significant.sum()):,} of {counted(len(significant), 'candidate')}"

@@ -1,0 +1,94 @@
+"""A `SourceTable` from polars, or from an Arrow table by way of polars."""
+
+import json
+import re
+from ast import literal_eval
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from .._base.arrays import Floats
+from .._base.errors import ErrorCode, EvidenceError
+from .source_table import Cells, SourceTable, gather, index_label, refuse_repeated
+from .times import Times, in_nanoseconds
+from .wide_table import check_size
+
+_UNNAMED_INDEX = "__index_level_"
+
+
+def from_arrow(source: Any) -> SourceTable:
+    if isinstance(source, pl.DataFrame):
+        return from_polars(source)
+    if isinstance(source, pl.LazyFrame):
+        raise EvidenceError(ErrorCode.UNSUPPORTED_INPUT, "A LazyFrame holds no returns yet. Call .collect() on it.")
+    if isinstance(source, pl.Series) or hasattr(source, "type"):
+        series = pl.Series(source)
+        frame = from_polars(series.to_frame())
+        return frame if series.name else frame._replace(names=(0,) * len(frame.names))
+    refuse_repeated(getattr(source, "column_names", ()))
+    check_size(*getattr(source, "shape", (0, 0)))
+    try:
+        table = pl.DataFrame(source)
+    except (TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise EvidenceError(ErrorCode.UNSUPPORTED_INPUT, f"A {type(source).__name__} is not a table: {error}") from None
+    metadata = getattr(getattr(source, "schema", None), "metadata", None) or {}
+    return from_polars(table, lambda: metadata.get(b"pandas"))
+
+
+def from_polars(
+    table: pl.DataFrame,
+    pandas_metadata: Callable[[], str | bytes | None] = lambda: None,
+    day_first: bool | None = None,
+) -> SourceTable:
+    """`pandas_metadata` fetches what pandas stores with a table, which alone marks a column of numbers as its index."""
+    kinds = {name: type(dtype) for name, dtype in zip(table.columns, table.dtypes, strict=True)}
+    index = [name for name in kinds if name.startswith(_UNNAMED_INDEX)]
+    if any(kind.is_integer() for kind in set(kinds.values())):
+        stored = json.loads(pandas_metadata() or "{}").get("index_columns", ())
+        index += [name for name in stored if isinstance(name, str) and name in kinds and name not in index]
+    labels = [
+        index_label(None if name.startswith(_UNNAMED_INDEX) else name, _cells(table[name]), day_first) for name in index
+    ]
+    columns = [name for name in kinds if name not in index]
+    number_kinds = {kind for kind in set(kinds.values()) if kind.is_float() or kind.is_integer()}
+    numeric = [kinds[name] in number_kinds for name in columns]
+
+    def block(_: list[int]) -> Floats:
+        others = [name for name, is_number in zip(columns, numeric, strict=True) if not is_number]
+        numbers = without(table, index + others)
+        # polars would bring float32 and integer columns to a common type that may hold neither exactly.
+        return (numbers if number_kinds == {pl.Float64} else numbers.cast(pl.Float64)).to_numpy()
+
+    names = [_levels(name) if name.startswith("('") else name for name in columns]
+    frame = gather(names, table.height, numeric, block, lambda position: _cells(table[columns[position]]), day_first)
+    return frame._replace(labels=(*labels, *frame.labels))
+
+
+def without(table: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    """`table.drop` plans a query over every column, which on a wide table takes longer than the survey."""
+    rest = table.clone()
+    for name in names:
+        rest.drop_in_place(name)
+    return rest
+
+
+def _levels(name: str) -> Hashable:
+    """A multi-level name from the text that pandas stores for it."""
+    try:
+        levels = literal_eval(name)
+    except (ValueError, SyntaxError):
+        return name
+    return levels if isinstance(levels, tuple) else name
+
+
+def _cells(series: pl.Series) -> Cells:
+    if isinstance(series.dtype, pl.Datetime) and series.dtype.time_zone:
+        return Times(in_nanoseconds(series.dt.replace_time_zone(None).to_numpy()), in_nanoseconds(series.to_numpy()))
+    if "pandas.period" in repr(series.dtype) and (unit := re.search(r'"freq": "([DM])"', repr(series.dtype))):
+        # pandas stores days and months as NumPy does, counted from 1970.
+        return np.asarray(series.to_numpy(), dtype=np.int64).astype(f"datetime64[{unit[1]}]")
+    if series.dtype.is_nested() or series.dtype.is_decimal() or series.dtype == pl.Null:
+        return np.fromiter(series.to_list(), dtype=object, count=len(series))
+    return series.to_numpy()

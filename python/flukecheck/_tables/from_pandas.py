@@ -1,0 +1,59 @@
+"""A `SourceTable` from pandas. Imported only when the caller has pandas loaded."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._base.arrays import Floats
+from .._base.errors import ErrorCode, EvidenceError
+from .source_table import Cells, SourceTable, gather, index_label, plain_name
+from .times import Times, in_nanoseconds
+
+
+def from_pandas(source: "pd.DataFrame | pd.Series[Any]") -> SourceTable:
+    frame = source.to_frame() if isinstance(source, pd.Series) else source
+    return _from_frame(frame, frame.columns.tolist())
+
+
+def from_series(series: Mapping[Any, Any]) -> SourceTable:
+    """Series by name, lined up on their indexes."""
+    try:
+        frame = pd.DataFrame(dict(enumerate(series.values())))
+    except (ValueError, TypeError) as error:
+        raise EvidenceError(
+            ErrorCode.MISALIGNED,
+            f"The series cannot be lined up ({error}). Give them indexes of one kind, with no label repeated.",
+        ) from None
+    return _from_frame(frame, list(series))
+
+
+def _from_frame(frame: pd.DataFrame, names: list[Any]) -> SourceTable:
+    def block(kept: list[int]) -> Floats:
+        if len(kept) == frame.shape[1]:
+            return frame.to_numpy(dtype=np.float64)
+        # A slice of columns is a view, where a list of them is a copy.
+        adjacent = kept[-1] - kept[0] + 1 == len(kept)
+        numbers = frame.iloc[:, kept[0] : kept[-1] + 1] if adjacent else frame.iloc[:, kept]
+        return numbers.to_numpy(dtype=np.float64)
+
+    numeric = [dtype.kind in "fiu" for dtype in frame.dtypes.tolist()]
+    gathered = gather(names, len(frame), numeric, block, lambda position: _cells(pd.Index(frame.iloc[:, position])))
+    if isinstance(frame.index, pd.RangeIndex | pd.TimedeltaIndex):
+        return gathered
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    index = [index_label(plain_name(level.name), _cells(level)) for level in levels]
+    return gathered._replace(labels=(*index, *gathered.labels))
+
+
+def _cells(column: "pd.Index[Any]") -> Cells:
+    if isinstance(column, pd.PeriodIndex):
+        return Times(in_nanoseconds(column.to_timestamp().to_numpy()), whole_months=column.freqstr == "M")
+    if column.dtype.kind == "M":
+        stamps = pd.DatetimeIndex(column)
+        utc = None if stamps.tz is None else in_nanoseconds(stamps.tz_convert(None).to_numpy())
+        return Times(in_nanoseconds(stamps.tz_localize(None).to_numpy()), utc)
+    if column.dtype.kind in "fiu":
+        return column.to_numpy(dtype=np.float64)
+    return np.where(column.isna(), np.array(None), column.to_numpy(dtype=object))

@@ -1,0 +1,48 @@
+"""Several sweeps side by side."""
+
+from collections.abc import Hashable, Mapping
+
+import numpy as np
+
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import label, name_text
+from .order import in_time_order
+from .source_table import plain_name, refuse_repeated
+from .times import Times, matching_keys
+from .wide_table import WideTable, check_size
+
+
+def joined_table(sweeps: Mapping[Hashable, WideTable], prefixed: bool) -> WideTable:
+    """One table over every date of any sweep, so that a date one of them lacks is judged like any missing value."""
+    if not sweeps:
+        raise EvidenceError(ErrorCode.NO_CANDIDATES, "There are no sweeps to join. Give at least one.")
+    tables = {plain_name(key): in_time_order(table) for key, table in sweeps.items()}
+    names = tuple(name for table in tables.values() for name in table.names)
+    if prefixed or len(set(map(name_text, names))) < len(names):
+        names = tuple((*_levels(key), *_levels(name)) for key, table in tables.items() for name in table.names)
+    refuse_repeated(names)
+    notes = tuple(f"In sweep {label(key)}: {note}" for key, table in tables.items() for note in table.notes)
+    axes = [table.times for table in tables.values() if table.times is not None]
+    if len(axes) < len(tables):
+        rows = [table.rows for table in tables.values()]
+        if axes or not all(np.array_equal(own, rows[0]) for own in rows):
+            raise EvidenceError(
+                ErrorCode.MISALIGNED,
+                "The sweeps cannot be lined up. Give all of them dates, or none and the same rows.",
+            )
+        check_size(len(rows[0]), len(names))
+        return WideTable(np.hstack([table.values for table in tables.values()]), names, None, notes)
+    keys = matching_keys(axes)
+    union, first_seen = np.unique(np.concatenate(keys), return_index=True)
+    check_size(len(union), len(names))
+    values, column = np.full((len(union), len(names)), np.nan), 0
+    for table, own in zip(tables.values(), keys, strict=True):
+        values[np.searchsorted(union, own), column : column + len(table.names)] = table.values
+        column += len(table.names)
+    utc = np.concatenate([axis.moments for axis in axes]) if all(axis.utc is not None for axis in axes) else None
+    times = Times(np.concatenate([axis.clock for axis in axes]), utc, all(axis.whole_months for axis in axes))
+    return WideTable(values, names, times.take(first_seen), notes)
+
+
+def _levels(name: Hashable) -> tuple[Hashable, ...]:
+    return name if isinstance(name, tuple) else (name,)

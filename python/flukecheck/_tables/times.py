@@ -1,0 +1,111 @@
+"""The time axis: its order, its frequency, and how two axes are matched."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base.errors import ErrorCode, EvidenceError
+
+Stamps = NDArray[np.datetime64]
+
+_DAYS_A_YEAR = 365.25
+# Rows are a usual frequency if their spacing is within this share of it.
+_FREQUENCY_TOLERANCE = 0.08
+# A market trades every day if more than this share of its rows are Saturdays, of which a full week has 14%.
+_MIN_SHARE_OF_SATURDAYS = 0.1
+# Two axes are of the same bars if they share this many moments, holidays aside.
+_MIN_SHARED_MOMENTS = 0.9
+_CALENDAR_FREQUENCIES = (52.0, 26.0, 12.0, 4.0, 2.0, 1.0)
+
+
+class Times(NamedTuple):
+    """When each row happened.
+
+    Attributes:
+        clock: Local dates and times, in nanoseconds.
+        utc: The same moments in UTC, if they came with a time zone.
+        whole_months: Whether they name months rather than days.
+    """
+
+    clock: Stamps
+    utc: Stamps | None = None
+    whole_months: bool = False
+
+    @property
+    def moments(self) -> Stamps:
+        """Stamps that stay in order when the clocks go back."""
+        return self.clock if self.utc is None else self.utc
+
+    @property
+    def dates(self) -> Stamps:
+        """One spelling for every container: a daily bar belongs to its local day, a shorter one to its moment."""
+        return self.clock if self.utc is None or self.one_a("D") else self.utc
+
+    def take(self, rows: slice | NDArray[np.intp]) -> "Times":
+        return Times(self.clock[rows], None if self.utc is None else self.utc[rows], self.whole_months)
+
+    def floor(self, unit: str) -> Stamps:
+        return self.clock.astype(f"datetime64[{unit}]")
+
+    def one_a(self, unit: str) -> bool:
+        """Whether no two rows, which are in order, fall in the same day ("D") or month ("M")."""
+        periods = self.floor(unit)
+        return bool((periods[1:] != periods[:-1]).all())
+
+    def text(self, row: int) -> str:
+        return str(np.datetime_as_string(self.clock[row], unit="auto"))
+
+
+def in_nanoseconds(stamps: NDArray[Any]) -> Stamps:
+    """A copy of `stamps` in nanoseconds, which NumPy would let overflow in silence."""
+    days = stamps.astype("datetime64[D]")
+    beyond = np.flatnonzero((days < np.datetime64("1678-01-01")) | (days > np.datetime64("2261-12-31")))
+    if beyond.size:
+        row = int(beyond[0])
+        message = f"The date {days[row]} is outside the years 1678 to 2261. Correct it."
+        raise EvidenceError(ErrorCode.BAD_DATE, message, row=row)
+    return stamps.astype("datetime64[ns]")
+
+
+def matching_keys(axes: Sequence[Times]) -> list[Stamps]:
+    """For each ordered axis, keys that are equal where two rows are the same period."""
+    zoned = [axis for axis in axes if axis.utc is not None]
+    if not all(axis.one_a("D") for axis in axes):
+        if len(zoned) < len(axes) and any((axis.clock != axis.moments).any() for axis in zoned):
+            raise EvidenceError(
+                ErrorCode.MIXED_TIME_ZONES,
+                "Some of these intraday times have a time zone and others have none, so they cannot be matched. "
+                "Give all of them a time zone.",
+            )
+        return [axis.moments for axis in axes]
+    # One daily bar, shown in two zones, can fall on two local days.
+    if len(zoned) == len(axes) and all(_mostly_shared(axes[0].moments, axis.moments) for axis in axes[1:]):
+        return [axis.moments for axis in axes]
+    unit = "M" if all(axis.one_a("M") and (axis.whole_months or _at_month_ends(axis)) for axis in axes) else "D"
+    return [axis.floor(unit) for axis in axes]
+
+
+def _mostly_shared(first: Stamps, second: Stamps) -> bool:
+    return len(np.intersect1d(first, second)) > _MIN_SHARED_MOMENTS * min(len(first), len(second))
+
+
+def _at_month_ends(axis: Times) -> bool:
+    """Whether each date is the last of its month, give or take a long weekend."""
+    return bool(((axis.floor("M") + 1) - axis.floor("D") <= np.timedelta64(5, "D")).all())
+
+
+def periods_per_year(times: Times) -> float:
+    """The usual count for the spacing of these ordered times: 252 for trading days, 12 for months."""
+    days = times.floor("D")
+    first_of_day = np.flatnonzero(np.concatenate([[True], days[1:] != days[:-1]]))
+    steps = np.diff(days[first_of_day]).astype(np.float64)
+    if len(first_of_day) < len(days) or np.mean(steps == 1) >= 0.5:
+        # A market that opens on Sunday evening still trades five days a week.
+        open_on_saturdays = np.is_busday(days, weekmask="Sat").mean() > _MIN_SHARE_OF_SATURDAYS
+        rows_a_day = np.sort(np.diff(first_of_day, append=len(days)))[len(first_of_day) // 2]
+        return float(rows_a_day) * (365.0 if open_on_saturdays else 252.0)
+    measured = _DAYS_A_YEAR / float(steps.mean())
+    near = (usual for usual in _CALENDAR_FREQUENCIES if abs(measured / usual - 1) < _FREQUENCY_TOLERANCE)
+    return next(near, round(measured, 2))

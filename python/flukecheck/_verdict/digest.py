@@ -1,0 +1,59 @@
+"""The digest of the evidence. What is hashed, and how, is part of the record's format and must not change."""
+
+import json
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._base.arrays import Floats
+from .._base.names import name_text
+from .._core import digest_of_bytes
+from .._panel import Panel
+
+_DIGEST_BYTES = 32
+
+
+@dataclass(frozen=True)
+class EvidenceDigest:
+    """BLAKE3 digests, in hexadecimal, of the evidence as a whole and of each part that it has."""
+
+    digest: str
+    values: str
+    candidates: str
+    dates: str | None
+    risk_free: str | None
+    benchmark: str | None
+    algorithm: str = "blake3"
+    # As bytes, since a batch holds these for millions of candidates.
+    _each_candidate: bytes = field(default=b"", repr=False, metadata={"stored": False})
+
+    @property
+    def each_candidate(self) -> tuple[str, ...]:
+        """The digest of each candidate's returns. A record of format 1 has none."""
+        return tuple(self._each_candidate.hex(" ", _DIGEST_BYTES).split())
+
+
+def digest_of(panel: Panel, each_candidate: bytes) -> EvidenceDigest:
+    def of_series(series: float | Floats | None) -> str | None:
+        if series is None:
+            return None
+        # A rate counts as the series that repeats it, and adding 0 makes one zero of two.
+        return digest_of_bytes((np.zeros(len(panel.values)) + series).astype("<f8").tobytes())
+
+    parts = (
+        digest_of_bytes(each_candidate),
+        digest_of_names(panel.candidates),
+        None if panel.dates is None else digest_of_bytes(panel.dates.astype("<M8[ns]").tobytes()),
+        of_series(panel.risk_free),
+        of_series(panel.benchmark),
+    )
+    return EvidenceDigest(digest_of_parts(*parts), *parts, _each_candidate=each_candidate)
+
+
+def digest_of_names(names: Iterable[Hashable]) -> str:
+    return digest_of_bytes(json.dumps(list(map(name_text, names)), separators=(",", ":")).encode())
+
+
+def digest_of_parts(*parts: str | None) -> str:
+    return digest_of_bytes(",".join(part or "" for part in parts).encode())

@@ -1,0 +1,41 @@
+"""What the pictures need of the returns behind a verdict."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._base.arrays import Floats, Integers
+from .._base.errors import ErrorCode, EvidenceError
+from .._panel import Panel, evidence_of
+from .verdict import Verdict
+
+
+def _judged_returns(result: Verdict) -> tuple[Panel, _core.Evidence]:
+    """A result does not copy its returns, so this checks that they are still the ones that were judged."""
+    if result._panel is None:
+        raise EvidenceError(ErrorCode.NOT_KEPT, "This result does not keep the returns. Call gate for one that does.")
+    panel, evidence = evidence_of(result._panel)
+    if evidence.candidate_digests() != result.evidence._each_candidate:
+        raise EvidenceError(ErrorCode.CHANGED_DATA, "The returns were changed after the verdict. Call gate again.")
+    return panel, evidence
+
+
+def ordered_correlations(result: Verdict, columns: Integers) -> Floats:
+    _, evidence = _judged_returns(result)
+    ascending = np.sort(columns)
+    upper = np.zeros((len(columns), len(columns)))
+    upper[np.triu_indices(len(columns), 1)] = _core.correlations(evidence, ascending.tolist())
+    places = np.searchsorted(ascending, columns)
+    matrix: Floats = (upper + upper.T + np.eye(len(columns)))[np.ix_(places, places)]
+    return matrix
+
+
+def excess_totals(result: Verdict, columns: Sequence[int], rows: Integers) -> tuple[NDArray[Any] | None, list[Floats]]:
+    """The dates of `rows`, and each column's running sum of excess returns there."""
+    panel, _ = _judged_returns(result)
+    baseline = 0.0 if panel.baseline is None else panel.baseline
+    totals = [np.cumsum(panel.values[:, column] - baseline)[rows] for column in columns]
+    return None if panel.dates is None else panel.dates[rows], totals

@@ -1,0 +1,83 @@
+"""The gate's verdict, as plain data."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from .._base.arrays import Flags, Integers
+from .._base.errors import EvidenceError
+from .._base.tabular import Columns
+from .._panel import Panel
+from .._statistics.clusters import ClusterResult
+from .._statistics.dsr import DeflatedSharpeResult
+from .._statistics.familywise import FamilywiseResult
+from .._statistics.min_trl import MinTrackRecordResult
+from .._statistics.pbo import PboResult
+from .._statistics.result import NOT_A_COLUMN, NOT_STORED, Result
+from .criteria import Criteria
+from .digest import EvidenceDigest
+from .policy import Policy
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Verdict(Result):
+    """The verdict on a sweep. `bool(result)` is `passed`.
+
+    Attributes:
+        passed: Whether the named candidate clears the gate or, with none named, whether any does.
+        clears: For each candidate, whether it meets every criterion.
+        criteria: For the named candidate, or else the strongest.
+        subject: That candidate's column number.
+        ranking: Column numbers, strongest first: those that clear, then the active ones, each by DSR.
+        active_periods: The periods with a non-zero return or, if fewer, those with a non-zero excess return.
+        missing: For each diagnostic that is `None`, why it could not be computed. No criterion needed it.
+        evidence: The digests of the data, taken with the verdict.
+        panel_options: The scalar arguments that the `Panel` was given.
+        package_version: The version of flukecheck that gave the verdict.
+    """
+
+    passed: bool
+    clears: Flags
+    criteria: Criteria
+    subject: int
+    ranking: Integers = field(metadata=NOT_A_COLUMN)
+    active_periods: Integers
+    policy: Policy
+    candidate: Hashable | None
+    unseen_trials: int
+    path_sharpes: tuple[tuple[Hashable, tuple[float, ...]], ...]
+    panel_options: dict[str, Any]
+    evidence: EvidenceDigest
+    package_version: str
+    missing: dict[str, str]
+    deflated_sharpe: DeflatedSharpeResult
+    min_track_record: MinTrackRecordResult
+    cluster_trials: ClusterResult | None
+    pbo: PboResult | None
+    familywise_test: FamilywiseResult | None
+    _panel: Panel | None = field(default=None, metadata=NOT_STORED)
+
+    @property
+    def error(self) -> EvidenceError | None:
+        """Always `None`. In `gate_many`, a sweep that could not be evaluated holds its error here."""
+        return None
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def _columns(self) -> Columns:
+        columns = super()._columns()
+        columns |= {
+            name: it for name, it in self.deflated_sharpe._columns().items() if name not in ("p_value", "significant")
+        }
+        columns |= {"psr": self.min_track_record.psr, "min_track_record": self.min_track_record.min_track_record}
+        if (test := self.familywise_test) is not None:
+            columns |= {"t_statistic": test.t_statistic, "familywise_p": test.p_value}
+            columns |= {"sharpe_lower_bound": test.sharpe_lower_bound}
+        if self.cluster_trials is not None:
+            columns["cluster"] = self.cluster_trials.labels
+        return columns
+
+    def without_data(self) -> Self:
+        """A small copy that holds neither the returns nor PBO's table of splits."""
+        return replace(self, _panel=None, pbo=None if self.pbo is None else replace(self.pbo, cases=None))

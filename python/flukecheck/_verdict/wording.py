@@ -1,0 +1,150 @@
+"""The gate's verdict and its reasons, in words."""
+
+import math
+
+from .._base.names import counted, label
+from .._base.text import grid, number, number_against_limit, page, periods_text, shortened, wrapped, yes_or_no
+from .._statistics.estimates import sharpe_cells
+from .._statistics.result import SHOWN, basis_sentence, candidate_rows, sharpe_units
+from .criteria import RULES, Criterion
+from .verdict import Verdict
+
+# Past this many, a count of trials says nothing more.
+_ANY_NUMBER_OF_TRIALS = 1e9
+_DIAGNOSTIC_TITLES = {"pbo": "PBO", "cluster_trials": "Clustering", "familywise_test": "The family-wise test"}
+
+
+def subject_name(result: Verdict) -> str:
+    return shortened(label(result.candidates[result.subject]), 80)
+
+
+def finding(result: Verdict) -> str:
+    """What follows the word PASS or FAIL."""
+    total, clearing = len(result.candidates), int(result.clears.sum())
+    if result.candidate is not None or total == 1:
+        return f"candidate {subject_name(result)} {'clears' if result.passed else 'does not clear'} the gate."
+    count, verb = f"{clearing:,}" if clearing else "none", "clear" if clearing > 1 else "clears"
+    return f"{count} of {total:,} candidates {verb} the gate."
+
+
+def criteria_heading(result: Verdict) -> str:
+    chosen = result.candidate is not None or len(result.candidates) == 1
+    return f"Criteria for {'candidate' if chosen else 'the strongest candidate,'} {subject_name(result)}"
+
+
+def criteria_rows(result: Verdict) -> list[list[str]]:
+    return [
+        [
+            RULES[criterion.name].title,
+            "not tested" if criterion.value is None else number_against_limit(criterion.value, criterion.limit),
+            f"{RULES[criterion.name].direction} {criterion.limit:.15g}",
+            "met" if criterion.passed else "NOT MET",
+        ]
+        for criterion in result.criteria
+    ]
+
+
+def criterion_sentence(criterion: Criterion) -> str:
+    if criterion.value is None:
+        return "It traded too seldom to be tested."
+    share = number_against_limit(100 * criterion.value, 100 * criterion.limit)
+    return RULES[criterion.name].sentence.format(
+        value=number(criterion.value), share="over 99.9%" if criterion.value > 0.999 else f"{share}%"
+    )
+
+
+def trials(result: Verdict) -> str:
+    deflated, clusters = result.deflated_sharpe, result.cluster_trials
+    evaluated = int(result.evaluated.sum())
+    parts = [counted(evaluated, "candidate") if clusters is None else counted(clusters.clusters, "cluster")]
+    if clusters is not None and clusters.clusters == 1:
+        parts[0] += " counted as 2"
+    extra = {"left out": len(result.candidates) - evaluated, "unseen": result.unseen_trials}
+    parts += [f"{count:,} {kind}" for kind, count in extra.items() if count]
+    units, scale = sharpe_units(result)
+    return (
+        f"Trials: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
+        f"The best {units} Sharpe ratio expected by luck is {number(deflated.expected_max_sharpe * scale)}."
+    )
+
+
+def overfitting(result: Verdict) -> list[str]:
+    """PBO, and why any diagnostic is missing."""
+    lines, missing = [], result.missing
+    if (pbo := result.pbo) is not None:
+        role = "reported, not enforced" if result.policy.max_pbo is None else "enforced"
+        losses = f"The in-sample winner loses money out of sample in {pbo.probability_of_loss:.0%} of splits."
+        lines.append(f"PBO: {number(pbo.pbo)} ({role}). {losses}")
+    if len(result.ranking) == 1:
+        lines.append("PBO and clustering were not computed: they need at least 2 candidates that vary.")
+        missing = {name: reason for name, reason in missing.items() if name not in ("pbo", "cluster_trials")}
+    return lines + [f"{_DIAGNOSTIC_TITLES[name]} was not computed. {reason}" for name, reason in missing.items()]
+
+
+def strongest_rows(result: Verdict, count: int) -> list[list[str]]:
+    """A header, then the strongest candidates, and the named one wherever it ranks."""
+    policy, deflated, test = result.policy, result.deflated_sharpe, result.familywise_test
+    columns: list[int] = result.ranking[:count].tolist()
+    cells = sharpe_cells(deflated)
+    if test is not None:
+        cells["lower bound"] = lambda at: number(test.sharpe_lower_bound[at] * sharpe_units(result)[1])
+    cells["DSR"] = lambda at: number_against_limit(float(deflated.dsr[at]), policy.min_dsr)
+    if test is not None:
+        cells["family-wise p"] = lambda at: number_against_limit(float(test.p_value[at]), policy.max_familywise_p)
+    cells["MinTRL"] = lambda at: periods_text(result.min_track_record.min_track_record[at])
+    cells["clears"] = lambda at: yes_or_no(result.clears[at])
+    return candidate_rows(result, columns if result.subject in columns else [*columns, result.subject], cells)
+
+
+def what_it_would_take(result: Verdict) -> str:
+    """Empty after a pass."""
+    if result.passed:
+        return ""
+    others = " and ".join(
+        _shortfall(result, it.name) for it in result.criteria if not it.passed and it.name != "min_dsr"
+    )
+    name, limit = subject_name(result), f"a DSR of {result.deflated_sharpe.confidence:.15g}"
+    if result.deflated_sharpe.significant[result.subject]:
+        return f"Candidate {name} fails on {others}. For {limit} it has enough: it needs {_needs(result)}."
+    return f"To reach {limit}, candidate {name} needs {_needs(result)}." + (
+        f" It also fails on {others}." if others else ""
+    )
+
+
+def _needs(result: Verdict) -> str:
+    deflated, at = result.deflated_sharpe, result.subject
+    units, scale = sharpe_units(result)
+    needed, sharpe, most = deflated.observations_needed[at], deflated.sharpe_needed[at], deflated.max_trials[at]
+    length = f"{periods_text(needed)} periods at this Sharpe ratio (it has {result.observations:,})"
+    height = f"{'an' if units == 'annual' else 'a'} {units} Sharpe ratio of {number(sharpe * scale)}"
+    height += f" (it has {number(deflated.sharpe[at] * scale)})"
+    ways = " or ".join(way for way, value in ((length, needed), (height, sharpe)) if math.isfinite(value))
+    if most < 1:
+        survival = "it would fall short even as the only trial"
+    elif most > _ANY_NUMBER_OF_TRIALS:
+        survival = "it survives any number of trials like these"
+    else:
+        survival = f"it survives at most {counted(math.floor(most), 'effective trial')}"
+    return f"{ways or 'both more periods and a higher Sharpe ratio'}; {survival}"
+
+
+def _shortfall(result: Verdict, criterion: str) -> str:
+    test, at = result.familywise_test, result.subject
+    if criterion != "max_familywise_p" or test is None:
+        return RULES[criterion].title
+    reached = test.t_statistic[at] / test.allowance[at]
+    gap = f" (t is {number(reached)}, and {number(test.critical_t)} would do)" if reached < test.critical_t else ""
+    return f"the family-wise test{gap}"
+
+
+def verdict_text(result: Verdict) -> str:
+    shown = min(SHOWN, len(result.ranking))
+    heading = "Candidates:" if shown == len(result.candidates) else f"The strongest {shown}:"
+    sections = [
+        [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", basis_sentence(result)],
+        [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
+        [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],
+        [heading, *grid(strongest_rows(result, SHOWN))],
+        wrapped(what_it_would_take(result)),
+    ]
+    return page(sections, result.notes)

@@ -1,0 +1,152 @@
+"""Checks a record against the data, by computing the verdict again."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from . import _core
+from ._base.errors import EvidenceError
+from ._base.exports import public
+from ._base.names import label, listing
+from ._base.text import page, wrapped
+from ._files.reading import Reading
+from ._gate import GateResult, gate
+from ._load import load_panel
+from ._panel import Panel, evidence_of
+from ._record import methods
+from ._record.consistency import contradictions
+from ._record.reading import Source, read_record, verdict_of
+from ._record.writing import recorded_values
+from ._verdict.digest import digest_of
+
+# These describe the software or are wording, which a release may change. The evidence is compared first, by itself.
+_NOT_COMPARED = ("package_version", "method_revision", "notes", "missing", "evidence")
+_PARTS = {
+    "values": "the returns",
+    "candidates": "the candidates' names",
+    "dates": "the dates",
+    "risk_free": "the risk-free return",
+    "benchmark": "the benchmark",
+}
+
+
+@public
+@dataclass(frozen=True, repr=False)
+class Verification:
+    """Whether a record was reproduced. `bool(verification)` says the same.
+
+    Attributes:
+        reproduced: The data is the record's, and every result came out again with the same bits.
+        data_matches: The digest of the data is the record's.
+        differences: What differs: parts of the data or, if that matches, results by their field names.
+        remarks: What differs but does not count, such as the package version, and what a method changed.
+        method_changed: The data matches, and every difference is one that a later change of method explains.
+    """
+
+    reproduced: bool
+    data_matches: bool
+    differences: tuple[str, ...]
+    remarks: tuple[str, ...] = ()
+    method_changed: bool = False
+
+    def __bool__(self) -> bool:
+        return self.reproduced
+
+    def __repr__(self) -> str:
+        if self.reproduced:
+            opening = "REPRODUCED: this data, under the record's policy, gives the record's results bit for bit."
+        elif self.method_changed:
+            opening = "METHOD CHANGED: the data matches the record. These results differ because the method is newer."
+        elif self.data_matches:
+            opening = "DIFFERENT: the data is the record's, but the results or options are not."
+        else:
+            opening = "DIFFERENT: this is not the data that the record describes."
+        return page([[opening, *(line for it in self.differences for line in wrapped(it, "  - "))]], self.remarks)
+
+
+def verify(record: Source, returns: object, *, threads: int | None = None, **panel_options: Any) -> Verification:
+    """Does this data, under the record's policy and arguments, give the record's verdict?
+
+    A digest is not a signature: this shows that a record and some data agree, not who made either, or when.
+
+    Args:
+        record: JSON text, a path, or a parsed record.
+        returns: A `Panel`, which must have been made with the record's options; or a path or anything that `Panel`
+            accepts, to which they are applied.
+        panel_options: Further options of `read_panel`. A risk-free series or a benchmark must be given again.
+
+    Raises:
+        EvidenceError: The record or the data cannot be read, or the record has a newer format.
+    """
+    _, recorded = read_record(record)
+    claimed = verdict_of(recorded, GateResult)
+    stored_options = {} if isinstance(returns, Panel) else claimed.panel_options
+    panel = load_panel(returns, threads, **(stored_options | panel_options))
+    if differences := tuple(_data_differences(claimed, panel, threads)):
+        return Verification(False, False, differences)
+    try:
+        fresh = gate(
+            panel,
+            claimed.policy,
+            candidate=claimed.candidate,
+            unseen_trials=claimed.unseen_trials,
+            path_sharpes=dict(claimed.path_sharpes),
+            threads=threads,
+        )
+    except EvidenceError as error:
+        return Verification(False, True, (f"The gate now refuses to give a verdict. {error}",))
+
+    held = {name: value for name, value in recorded.items() if name not in _NOT_COMPARED}
+    recomputed = recorded_values(fresh)
+    # The caller may say how another copy of the file is laid out.
+    recomputed["panel_options"] |= {name: it for name, it in stored_options.items() if name in Reading._fields}
+    differences = tuple(_differences("", held, recomputed))
+    faults = tuple(f"The record contradicts itself: {fault}." for fault in contradictions(claimed))
+    remarks = [f"Only in the record's notes: {note}" for note in claimed.notes if note not in fresh.notes]
+    remarks += [f"Not in the record's notes: {note}" for note in fresh.notes if note not in claimed.notes]
+    if claimed.package_version != _core.VERSION:
+        remarks.append(f"The record is from flukecheck {claimed.package_version}, and this is {_core.VERSION}.")
+
+    changes = [it for it in methods.CHANGES[recorded["method_revision"] - 1 :] if it.touches(fresh)]
+    altered = {name for change in changes for name in change.fields}
+    by_method = bool(differences) and not faults and all(re.split(r"\W", it)[0] in altered for it in differences)
+    if by_method:
+        remarks += [f"What changed: {change.description}" for change in changes]
+        remarks.append("Every other result was reproduced. Only the record's own release can confirm those listed.")
+    return Verification(not differences + faults, True, differences + faults, tuple(remarks), by_method)
+
+
+def _data_differences(claimed: GateResult, panel: Panel, threads: int | None) -> Iterator[str]:
+    recorded, evidence = claimed.evidence, evidence_of(panel, threads)[1]
+    if recorded.each_candidate:
+        given = digest_of(panel, evidence.candidate_digests())
+    else:
+        given = replace(digest_of(panel, b""), values=evidence.format_1_digest())
+    for part, title in _PARTS.items():
+        before, now = getattr(recorded, part), getattr(given, part)
+        if now is None and before is not None:
+            yield f"The record was made with {title}, and none is given here."
+        elif before is None and now is not None:
+            yield f"The record was made without {title}."
+        elif before != now and part == "values" and len(recorded.each_candidate) == len(panel.candidates):
+            pairs = zip(panel.candidates, recorded.each_candidate, given.each_candidate, strict=True)
+            yield f"The digest of the returns differs, for {listing([name for name, old, new in pairs if old != new])}."
+        elif before != now:
+            yield f"The digest of {title} differs."
+
+
+def _differences(path: str, recorded: Any, fresh: Any) -> Iterator[str]:
+    """A line for each field that the record holds and that differs, showing the first value in it that does."""
+    if recorded == fresh:
+        return
+    if isinstance(recorded, dict) and isinstance(fresh, dict):
+        for name, value in recorded.items():
+            yield from _differences(f"{path}.{label(name)}".lstrip("."), value, fresh.get(name, "nothing"))
+    elif isinstance(recorded, list) and isinstance(fresh, list) and len(recorded) == len(fresh):
+        for at, (before, now) in enumerate(zip(recorded, fresh, strict=True)):
+            if before != now and (lines := list(_differences(f"{path}[{at}]", before, now))):
+                yield from lines
+                return
+    else:
+        yield f"{path}: recorded {recorded!r:.60}, recomputed {fresh!r:.60}."

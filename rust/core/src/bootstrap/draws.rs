@@ -1,0 +1,43 @@
+//! The block starts of each resample, from a generator that is the same everywhere.
+
+use std::ops::Range;
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Resampler {
+    pub seed: u64,
+    pub periods: usize,
+    pub block_length: usize,
+}
+
+impl Resampler {
+    /// The number of blocks in a resample, k.
+    pub fn draws(&self) -> usize {
+        self.periods / self.block_length
+    }
+
+    /// The first row of each block of each of `resamples`, one resample after another.
+    ///
+    /// Draw d of resample r is word r·k + d of ChaCha8 keyed with the seed, so it cannot depend on how work is divided.
+    pub fn starts(&self, resamples: Range<usize>) -> Vec<u32> {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&self.seed.to_le_bytes());
+        let mut generator = ChaCha8Rng::from_seed(key);
+        generator.set_word_pos(resamples.start as u128 * self.draws() as u128);
+        let row_of = |word: u32| ((u64::from(word) * self.periods as u64) >> 32) as u32;
+        (0..resamples.len() * self.draws()).map(|_| row_of(generator.next_u32())).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resample_is_the_same_from_any_starting_point() {
+        let resampler = Resampler { seed: 7, periods: 100, block_length: 7 };
+        assert_eq!(resampler.starts(0..40)[25 * 14..], resampler.starts(25..40));
+    }
+}

@@ -1,0 +1,70 @@
+//! BLAKE3 digests of the returns. What is hashed is part of the audit record's formats, and must not change.
+
+use fearless_simd::dispatch;
+
+use crate::data::matrix::{LANES, Matrix};
+use crate::runtime::error::Result;
+use crate::runtime::parallel::Runner;
+
+/// Enough for BLAKE3's widest vector code, and small enough for the first-level cache.
+const VALUES_AT_ONCE: usize = 2048;
+
+pub fn of_bytes(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex().to_string()
+}
+
+/// Little-endian, with one zero and one NaN.
+#[inline(always)]
+fn encoded(value: f64) -> [u8; 8] {
+    const QUIET_NAN: u64 = 0x7ff8 << 48;
+    if value.is_nan() { QUIET_NAN } else { (value + 0.0).to_bits() }.to_le_bytes()
+}
+
+/// For each candidate, the digest of its raw values in time order.
+pub fn of_candidates(matrix: Matrix, runner: &Runner) -> Result<Vec<[u8; blake3::OUT_LEN]>> {
+    runner.announce("Taking the digest", 0, 1);
+    let columns: Vec<usize> = (0..matrix.candidates).collect();
+    let tiles = matrix.without_baseline().map_tiles(&columns, 16 * matrix.periods, runner, |columns, tile| {
+        let mut bytes = [[0; 8]; VALUES_AT_ONCE];
+        let mut of_lane = |lane: usize| {
+            let mut hasher = blake3::Hasher::new();
+            for rows in tile.chunks(VALUES_AT_ONCE) {
+                dispatch!(runner.level, _ => {
+                    for (target, row) in bytes.iter_mut().zip(rows) {
+                        *target = encoded(row.0[lane]);
+                    }
+                });
+                hasher.update(bytes[..rows.len()].as_flattened());
+            }
+            *hasher.finalize().as_bytes()
+        };
+        Ok((0..columns.len()).map(&mut of_lane).collect::<Vec<_>>())
+    })?;
+    Ok(tiles.concat())
+}
+
+/// Format 1's digest of the raw values: of their shape, then of the digest of each eight columns, row by row.
+pub fn of_format_1(matrix: Matrix, runner: &Runner) -> Result<String> {
+    const WIDTH: usize = 8;
+    const _: () = assert!(LANES == WIDTH, "format 1 needs its columns read eight at a time");
+    runner.announce("Taking the digest", 0, 1);
+    let columns: Vec<usize> = (0..matrix.candidates).collect();
+    let tiles = matrix.without_baseline().map_tiles(&columns, 12 * matrix.periods, runner, |columns, tile| {
+        let mut hasher = blake3::Hasher::new();
+        let mut bytes = [[[0; 8]; WIDTH]; VALUES_AT_ONCE / WIDTH];
+        for rows in tile.chunks(bytes.len()) {
+            for (target, row) in bytes.iter_mut().zip(rows) {
+                *target = row.0.map(encoded);
+                target[columns.len()..].fill([0; 8]);
+            }
+            hasher.update(bytes[..rows.len()].as_flattened().as_flattened());
+        }
+        Ok(hasher.finalize())
+    })?;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&(matrix.periods as u64).to_le_bytes()).update(&(matrix.candidates as u64).to_le_bytes());
+    for tile in tiles {
+        hasher.update(tile.as_bytes());
+    }
+    Ok(hasher.finalize().to_hex().to_string())
+}

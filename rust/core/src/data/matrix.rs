@@ -1,0 +1,210 @@
+//! A borrowed matrix of returns, read in tiles of eight candidates.
+//!
+//! Kernels see only tiles, so the caller's memory layout cannot reach a result.
+
+use std::ops::Range;
+
+use fearless_simd::{dispatch, f64x8, prelude::*};
+
+use crate::runtime::error::Result;
+use crate::runtime::memory::zeroed;
+use crate::runtime::parallel::Runner;
+use crate::runtime::simd::prefetch;
+
+pub const LANES: usize = 8;
+/// Row-major input is read several tiles at a time, in whole cache lines, while that fits in the second-level cache.
+const STRIP_BYTES: usize = 700_000;
+const MAX_STRIP_TILES: usize = 4;
+
+/// One period of a tile's candidates, on one cache line.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(align(64))]
+pub struct Row(pub [f64; LANES]);
+
+impl Row {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f64x8<S> {
+        f64x8::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, values: f64x8<S>) {
+        values.store_array(&mut self.0);
+    }
+
+    /// A value for each column of a tile. Spare lanes repeat the last column, as they do in the tile.
+    pub fn of(columns: &[usize], value: impl Fn(usize) -> f64) -> Self {
+        Self(std::array::from_fn(|lane| value(columns[lane.min(columns.len() - 1)])))
+    }
+}
+
+/// The contiguous runs in which a matrix is stored, all of one length.
+pub enum Lines<'a> {
+    Periods(Vec<&'a [f64]>),
+    Candidates(Vec<&'a [f64]>),
+}
+
+/// Periods by candidates, less an optional baseline for each period.
+#[derive(Clone, Copy)]
+pub struct Matrix<'a> {
+    lines: &'a Lines<'a>,
+    pub(crate) baseline: Option<&'a [f64]>,
+    pub periods: usize,
+    pub candidates: usize,
+}
+
+impl<'a> Matrix<'a> {
+    pub fn new(lines: &'a Lines<'a>, baseline: Option<&'a [f64]>) -> Self {
+        let length = |lines: &[&[f64]]| lines.first().map_or(0, |line| line.len());
+        let (periods, candidates) = match lines {
+            Lines::Periods(rows) => (rows.len(), length(rows)),
+            Lines::Candidates(columns) => (length(columns), columns.len()),
+        };
+        Self { lines, baseline, periods, candidates }
+    }
+
+    pub(crate) fn without_baseline(self) -> Self {
+        Self { baseline: None, ..self }
+    }
+
+    /// Calls `work` with each tile's columns and all its periods. `work` may overwrite the tile.
+    pub(crate) fn map_tiles<Answer: Send>(
+        &self,
+        columns: &[usize],
+        nanoseconds_per_tile: usize,
+        runner: &Runner,
+        work: impl Fn(&[usize], &mut [Row]) -> Result<Answer> + Sync,
+    ) -> Result<Vec<Answer>> {
+        let tiles = columns.len().div_ceil(LANES);
+        let tiles_per_strip = match self.lines {
+            Lines::Periods(_) => (STRIP_BYTES / size_of::<Row>() / self.periods).min(tiles / 16),
+            Lines::Candidates(_) => 1,
+        };
+        let strips = columns.chunks(LANES * tiles_per_strip.clamp(1, MAX_STRIP_TILES));
+        let answers = runner.map(strips, tiles * nanoseconds_per_tile, |buffer: &mut Vec<Row>, strip| {
+            let tiles = self.read(runner, strip, 0..self.periods, buffer)?.chunks_mut(self.periods);
+            strip.chunks(LANES).zip(tiles).map(|(columns, tile)| work(columns, tile)).collect::<Result<Vec<_>>>()
+        })?;
+        Ok(answers.into_iter().flatten().collect())
+    }
+
+    /// Copies `periods` of ascending `columns` into `buffer`, one tile after another, and subtracts the baseline.
+    pub(crate) fn read<'b>(
+        &self,
+        runner: &Runner,
+        columns: &[usize],
+        periods: Range<usize>,
+        buffer: &'b mut Vec<Row>,
+    ) -> Result<&'b mut [Row]> {
+        let needed = columns.len().div_ceil(LANES) * periods.len();
+        if buffer.len() < needed {
+            *buffer = zeroed(needed, "Reading the returns")?;
+        }
+        let tiles = &mut buffer[..needed];
+        dispatch!(runner.level, simd => {
+            match self.lines {
+                Lines::Periods(rows) => copy_rows(&rows[periods.clone()], columns, tiles),
+                Lines::Candidates(lines) => {
+                    for (columns, tile) in columns.chunks(LANES).zip(tiles.chunks_mut(periods.len())) {
+                        let last = columns.len() - 1;
+                        transpose(simd, std::array::from_fn(|lane| &lines[columns[lane.min(last)]][periods.clone()]), tile);
+                    }
+                }
+            }
+            if let Some(baseline) = self.baseline {
+                for tile in tiles.chunks_mut(periods.len()) {
+                    subtract(simd, tile, &baseline[periods.clone()]);
+                }
+            }
+        });
+        runner.checkpoint()?;
+        Ok(tiles)
+    }
+}
+
+#[inline(always)]
+fn subtract<S: Simd>(simd: S, tile: &mut [Row], baseline: &[f64]) {
+    for (row, &level) in tile.iter_mut().zip(baseline) {
+        row.store(row.load(simd) - level);
+    }
+}
+
+#[inline(always)]
+fn copy_rows(rows: &[&[f64]], columns: &[usize], tiles: &mut [Row]) {
+    const ROWS_AT_ONCE: usize = 8;
+    // The hardware does not foresee short runs that lie a whole row apart.
+    const ROWS_AHEAD: usize = 24;
+    for (step, some_rows) in rows.chunks(ROWS_AT_ONCE).enumerate() {
+        let coming_rows = &rows[(step * ROWS_AT_ONCE + ROWS_AHEAD).min(rows.len() - some_rows.len())..];
+        for (tile, columns) in columns.chunks(LANES).enumerate() {
+            let targets = tiles[tile * rows.len() + step * ROWS_AT_ONCE..].iter_mut().zip(some_rows).zip(coming_rows);
+            let (first, last) = (columns[0], columns[columns.len() - 1]);
+            if columns.len() == LANES && last == first + LANES - 1 {
+                for ((target, row), coming) in targets {
+                    prefetch(coming, first);
+                    prefetch(coming, last);
+                    target.0.copy_from_slice(&row[first..first + LANES]);
+                }
+            } else {
+                for ((target, row), coming) in targets {
+                    prefetch(coming, last);
+                    *target = Row::of(columns, |column| row[column]);
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, columns: [&[f64]; LANES], tile: &mut [Row]) {
+    let whole = tile.len() / LANES * LANES;
+    for (step, rows) in tile.chunks_exact_mut(LANES).enumerate() {
+        let mut vectors = [f64x8::splat(simd, 0.0); LANES];
+        for (vector, column) in vectors.iter_mut().zip(columns) {
+            *vector = f64x8::from_slice(simd, &column[step * LANES..][..LANES]);
+            prefetch(column, (step + 12) * LANES);
+        }
+        // Three perfect shuffles transpose an 8 by 8 block.
+        for _ in 0..3 {
+            let before = vectors;
+            for pair in 0..LANES / 2 {
+                (vectors[2 * pair], vectors[2 * pair + 1]) = before[pair].interleave(before[pair + LANES / 2]);
+            }
+        }
+        for (row, vector) in rows.iter_mut().zip(vectors) {
+            row.store(vector);
+        }
+    }
+    for (period, row) in tile.iter_mut().enumerate().skip(whole) {
+        row.0 = columns.map(|column| column[period]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_layouts_give_the_same_tiles() {
+        let (periods, candidates) = (21, 19);
+        let cell = |period: usize, column: usize| (100 * period + column) as f64;
+        let by_period: Vec<f64> = (0..periods * candidates).map(|at| cell(at / candidates, at % candidates)).collect();
+        let by_column: Vec<f64> = (0..periods * candidates).map(|at| cell(at % periods, at / periods)).collect();
+        let baseline = vec![0.5; periods];
+        let columns: Vec<usize> = (0..candidates).filter(|&column| column != 10).collect();
+        for lines in [
+            Lines::Periods(by_period.chunks(candidates).collect()),
+            Lines::Candidates(by_column.chunks(periods).collect()),
+        ] {
+            let mut buffer = Vec::new();
+            let tiles = Matrix::new(&lines, Some(&baseline))
+                .read(&crate::runtime::parallel::unwatched(1), &columns, 2..periods, &mut buffer)
+                .unwrap();
+            for (tile, columns) in tiles.chunks(periods - 2).zip(columns.chunks(LANES)) {
+                for (row, period) in tile.iter().zip(2..) {
+                    assert_eq!(row.0, Row::of(columns, |column| cell(period, column) - 0.5).0);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! A module for each statistic.
+
+pub mod cluster;
+pub mod cscv;
+pub mod dsr;
+pub mod estimates;
+pub mod familywise;
+pub mod formulas;
+mod hac;
+pub mod haircut;
+pub mod min_trl;
