@@ -5,15 +5,9 @@ Start with `gate(returns)`, where rows are periods and columns are every candida
 
 import lazy_loader
 
-from . import _core
-from ._base.names import refusal as _refusal
-from ._base.progress import report as _report_progress
 from ._files import fork as _fork  # noqa: F401 (it must be listening before any fork)
-
-__version__ = _core.VERSION
-_core.connect(_refusal, _report_progress)
 
 # The public names are listed in __init__.pyi. Each is loaded on first use, so a program pays only for what it calls.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 # `import *` must work without matplotlib.
-__all__.remove("plot")
+__all__ = [name for name in __all__ if name not in ("plot", "__version__")]

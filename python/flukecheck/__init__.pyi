@@ -1,5 +1,6 @@
 from . import formulas as formulas
 from . import plot as plot
+from ._base import __version__ as __version__
 from ._base.errors import ErrorCode as ErrorCode
 from ._base.errors import EvidenceError as EvidenceError
 from ._base.progress import progress as progress
@@ -29,5 +30,3 @@ from ._verdict.criteria import Criterion as Criterion
 from ._verdict.policy import Policy as Policy
 from ._verify import Verification as Verification
 from ._verify import verify as verify
-
-__version__: str

@@ -9,7 +9,6 @@ from . import _core
 from ._base.arguments import PathSharpes, as_count, paths_by_column
 from ._base.exports import public
 from ._base.names import columns_of
-from ._base.writing import write_whole
 from ._panel import evidence_of
 from ._panel.cash import refuse_cash
 from ._statistics.clusters import cluster_result
@@ -69,6 +68,8 @@ class GateResult(Verdict):
 
 def _saved(text: str, path: str | os.PathLike[str] | None) -> str:
     if path is not None:
+        from ._base.writing import write_whole
+
         write_whole(path, text.encode())
     return text
 
@@ -125,7 +126,7 @@ def gate(
         panel_options=panel.options,
         evidence=digest_of(panel, evidence.candidate_digests()),
         package_version=_core.VERSION,
-        missing=found.missing,
+        missing=dict(found.missing),
         deflated_sharpe=dsr_result(found.deflated_sharpe, policy.distance_threshold if clusters else None, estimated),
         min_track_record=min_trl_result(found.min_track_record, estimated),
         cluster_trials=cluster_result(clusters, policy.distance_threshold, shared) if clusters else None,

@@ -14,6 +14,8 @@ Words: TypeAlias = NDArray[np.object_]
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """A view, so that the caller's own array stays as it was."""
+    if not array.flags.writeable:
+        return array
     view = array.view()
     view.setflags(write=False)
     return view

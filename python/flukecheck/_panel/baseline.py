@@ -29,7 +29,12 @@ class Baselines(NamedTuple):
     subtracted: Floats | None = None
 
 
+_NONE = Baselines({})
+
+
 def aligned_baselines(table: WideTable, options: Options, input_rows: int) -> Baselines:
+    if options.risk_free is None and options.benchmark is None:
+        return _NONE
     series: dict[str, Floats] = {}
     notes: tuple[str, ...] = ()
     for name, source in (("risk_free", options.risk_free), ("benchmark", options.benchmark)):
@@ -38,8 +43,6 @@ def aligned_baselines(table: WideTable, options: Options, input_rows: int) -> Ba
         elif source is not None:
             series[name], found = _aligned(name, source, table, input_rows, options.equity and name == "benchmark")
             notes += found
-    if not series:
-        return Baselines(series)
     if len(series) == 2:
         notes += ("Returns are measured against the benchmark alone, so risk_free has no effect.",)
     against = "benchmark" if "benchmark" in series else "risk_free"

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
-from .._core import Scan
+from .._core import Scan, has_missing_edge
 from .._tables.order import in_time_order
 from .._tables.times import periods_per_year
 from .._tables.wide_table import WideTable, check_rows
@@ -15,7 +15,7 @@ from .cash import rounded_cash_columns
 from .equity import returns_from_equity
 from .left_out import copies_of_baseline, duplicate_notes, flattened, left_out_notes
 from .levels import are_all_ordinary, refuse_levels
-from .missing import complete_rows, has_rows_to_drop
+from .missing import complete_rows
 from .options import Options
 from .units import check_units
 from .window import in_window
@@ -72,10 +72,13 @@ def _settled_rows(table: WideTable, options: Options) -> WideTable:
     if options.equity:
         table = returns_from_equity(table, options.check_levels)
     check_rows(len(table.values))
-    if has_rows_to_drop(table.values):
+    if not _can_be_read_in_place(table.values):
+        table = table._replace(values=np.array(table.values, order="C"))
+    # A warm-up shows in the first row, and an empty row in the first column.
+    if has_missing_edge(table.values):
         table = complete_rows(table, options.strict)
         check_rows(len(table.values))
-    return table if _can_be_read_in_place(table.values) else table._replace(values=np.array(table.values, order="C"))
+    return table
 
 
 def _can_be_read_in_place(values: Floats) -> bool:

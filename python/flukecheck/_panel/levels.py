@@ -46,8 +46,8 @@ _MIN_MEAN_MEASUREMENT, _TIMES_THE_RETURNS = 0.25, 10
 
 def are_all_ordinary(moments: Moments) -> bool:
     """Whether every column gains, loses and is rough. None is then a level, cash, constant or incomplete."""
-    rough = moments.autocorrelation <= SMOOTH_AUTOCORRELATION
-    return bool((rough & (moments.minimum < 0) & (moments.maximum > 0)).all())
+    low, high, autocorrelation = moments.extremes() or (0, 0, 0)
+    return low < 0 < high and autocorrelation <= SMOOTH_AUTOCORRELATION
 
 
 def refuse_levels(table: WideTable, moments: Moments, periods_per_year: float | None) -> None:

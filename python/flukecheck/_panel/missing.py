@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted, label, listing
 from .._tables.order import empty_rows_note
@@ -11,11 +10,6 @@ from .._tables.wide_table import WideTable
 
 # A longer cut could remove a crash, and turn a fail into a pass.
 MAX_WARM_UP_SHARE = 0.2
-
-
-def has_rows_to_drop(values: Floats) -> bool:
-    """A warm-up shows in the first row, and an empty row in the first column."""
-    return bool(np.count_nonzero(np.isnan(values[0])) or np.count_nonzero(np.isnan(values[:, 0])))
 
 
 def complete_rows(table: WideTable, strict: bool) -> WideTable:

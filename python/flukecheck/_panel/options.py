@@ -38,6 +38,11 @@ class Options(NamedTuple):
     equity: bool = False
     reading: Mapping[str, Any] = {}
 
+    @property
+    def rate(self) -> float | None:
+        """`risk_free`, if it is a number."""
+        return self.risk_free if isinstance(self.risk_free, float) else None
+
     def recorded(self) -> dict[str, Any]:
         """The scalar options, as JSON can hold them."""
         return {
@@ -46,7 +51,7 @@ class Options(NamedTuple):
             "periods_per_year": self.periods_per_year,
             "strict": self.strict,
             "check_levels": self.check_levels,
-            "risk_free": self.risk_free if isinstance(self.risk_free, float) else None,
+            "risk_free": self.rate,
             "equity": self.equity,
             **self.reading,
         }

@@ -71,10 +71,13 @@ class Panel:
     def _fill(self, table: WideTable, options: Options, threads: int | None) -> Scan:
         self._contents: PanelContents
         self._contents, scan = check(table, options, threads)
-        self._evaluated, self._fingerprint = scan.excess.evaluated, _fingerprint(scan)
+        self._evaluated, self._fingerprint = scan.excess.evaluated, scan.excess.fingerprint()
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
-        self._options = options.recorded()
+        # The aligned copies of series are kept, so the caller's own need not be.
+        self._options = (
+            options._replace(risk_free=options.rate, benchmark=None) if self._contents.baselines.series else options
+        )
         return scan
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
@@ -170,8 +173,7 @@ class Panel:
     @property
     def risk_free(self) -> float | Floats | None:
         """The risk-free return: the number given, or the series' value for each row."""
-        rate: float | None = self._options["risk_free"]
-        series = self._contents.baselines.series.get("risk_free")
+        rate, series = self._options.rate, self._contents.baselines.series.get("risk_free")
         return rate if rate is not None or series is None else read_only(series)
 
     @property
@@ -188,7 +190,7 @@ class Panel:
     @property
     def strict(self) -> bool:
         """Whether adjustments are refused."""
-        return bool(self._options["strict"])
+        return self._options.strict
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -198,7 +200,7 @@ class Panel:
     @property
     def options(self) -> dict[str, Any]:
         """The scalar options that made this panel, as JSON can hold them."""
-        return dict(self._options)
+        return self._options.recorded()
 
     def __repr__(self) -> str:
         table = self._contents.table
@@ -225,7 +227,7 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
     else:
         panel = returns
         scan = panel._scan or Scan(panel.values, panel.baseline, threads)
-        if _fingerprint(scan) != panel._fingerprint:
+        if scan.excess.fingerprint() != panel._fingerprint:
             raise EvidenceError(
                 ErrorCode.CHANGED_DATA,
                 "The returns were changed after this Panel checked them. Make a new Panel, or give it a copy of "
@@ -240,9 +242,3 @@ def _unchecked(returns: Any) -> WideTable:
             ErrorCode.INVALID_PARAMETER, "This is already a Panel. Use it as it is, or make one from the returns."
         )
     return to_wide_table(returns)
-
-
-def _fingerprint(scan: Scan) -> bytes:
-    """Changes with any edit that could change what the checks found."""
-    moments = scan.excess
-    return moments.mean.tobytes() + moments.standard_deviation.tobytes() + moments.autocorrelation.tobytes()

@@ -1,7 +1,5 @@
 //! The gate's call and its verdict.
 
-use std::collections::BTreeMap;
-
 use flukecheck_core::gate::{Submission, gate as judge};
 use flukecheck_core::runtime::error::Error;
 use flukecheck_core::statistics::estimates::PathSharpes;
@@ -34,7 +32,7 @@ pub struct Verdict {
     pbo: Option<Py<Overfitting>>,
     familywise_test: Option<Py<Familywise>>,
     /// Why each diagnostic that is `None` could not be computed.
-    missing: BTreeMap<&'static str, String>,
+    missing: Vec<(&'static str, String)>,
 }
 
 #[pyfunction]
@@ -60,10 +58,10 @@ pub fn gate(
         ("pbo", found.pbo.as_ref().err()),
         ("familywise_test", found.familywise_test.as_ref().err()),
     ];
-    let mut missing = BTreeMap::new();
+    let mut missing = Vec::new();
     for (name, refusal) in refusals {
         if let Some(refusal) = refusal {
-            missing.insert(name, exception(py, refusal.clone(), Some(&evidence.candidates))?.to_string());
+            missing.push((name, exception(py, refusal.clone(), Some(&evidence.candidates))?.to_string()));
         }
     }
     let tested = |value: f64| (!value.is_nan()).then_some(value);

@@ -24,7 +24,7 @@ mod _core {
         formulas::{formula_of_arrays, formula_of_numbers},
         gate::{Verdict, gate},
         policy::{Policy, Rule, rules},
-        scan::{Evidence, Moments, Scan, digest_of_bytes},
+        scan::{Evidence, Moments, Scan, digest_of_bytes, has_missing_edge},
         statistics::cluster::{Clusters, cluster_trials, correlations},
         statistics::dsr::{DeflatedSharpe, deflated_sharpe},
         statistics::estimates::Estimates,

@@ -7,13 +7,16 @@ use flukecheck_core::data::{digest, evidence, moments};
 use flukecheck_core::runtime::error::Result;
 use flukecheck_core::runtime::parallel::Runner;
 use numpy::ndarray::{ArrayView2, Axis};
-use numpy::{Element, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use numpy::{Element, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::call::released;
 use crate::convert::{Array, read_only};
+
+/// 2⁶⁴ over the golden ratio. Being odd, it loses no bits.
+const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// What a scan found, with a value for each column.
 #[pyclass(frozen, module = "flukecheck._core")]
@@ -76,6 +79,20 @@ impl Moments {
     #[getter]
     fn losing_periods(&self, py: Python) -> Array<i64> {
         self.each(py, |it| it.losing_periods.into())
+    }
+
+    /// Over all the columns: the highest minimum, the lowest maximum and the highest autocorrelation, unless one is NaN.
+    fn extremes(&self) -> Option<(f64, f64, f64)> {
+        self.0.iter().try_fold((f64::NEG_INFINITY, f64::INFINITY, f64::NEG_INFINITY), |(low, high, smooth), it| {
+            let extremes = (it.minimum.max(low), it.maximum.min(high), it.autocorrelation.max(smooth));
+            (!it.autocorrelation.is_nan()).then_some(extremes)
+        })
+    }
+
+    /// Changes with any edit that could change what the checks found.
+    fn fingerprint(&self) -> u64 {
+        let bits = self.0.iter().flat_map(|it| [it.mean, it.standard_deviation, it.autocorrelation].map(f64::to_bits));
+        bits.fold(0, |mixed, word| (mixed.rotate_left(5) ^ word).wrapping_mul(ODD_MULTIPLIER))
     }
 
     fn duplicates(&self) -> Vec<Vec<usize>> {
@@ -195,4 +212,11 @@ impl Evidence {
 #[pyfunction]
 pub fn digest_of_bytes(data: &[u8]) -> String {
     digest::of_bytes(data)
+}
+
+/// Whether the first row or the first column holds a NaN.
+#[pyfunction]
+pub fn has_missing_edge(values: PyReadonlyArray2<f64>) -> bool {
+    let values = values.as_array();
+    values.row(0).iter().chain(values.column(0)).any(|value| value.is_nan())
 }

@@ -8,6 +8,8 @@ use crate::runtime::parallel::Runner;
 
 /// Enough for BLAKE3's widest vector code, and small enough for the first-level cache.
 const VALUES_AT_ONCE: usize = 2048;
+/// The last two kilobytes of a digest are too few for the vector code.
+const NANOSECONDS_TO_FINISH: usize = 2000;
 
 pub fn of_bytes(bytes: &[u8]) -> String {
     blake3::hash(bytes).to_hex().to_string()
@@ -24,22 +26,27 @@ fn encoded(value: f64) -> [u8; 8] {
 pub fn of_candidates(matrix: Matrix, runner: &Runner) -> Result<Vec<[u8; blake3::OUT_LEN]>> {
     runner.announce("Taking the digest", 0, 1);
     let columns: Vec<usize> = (0..matrix.candidates).collect();
-    let tiles = matrix.without_baseline().map_tiles(&columns, 16 * matrix.periods, runner, |columns, tile| {
-        let mut bytes = [[0; 8]; VALUES_AT_ONCE];
-        let mut of_lane = |lane: usize| {
-            let mut hasher = blake3::Hasher::new();
-            for rows in tile.chunks(VALUES_AT_ONCE) {
-                dispatch!(runner.level, _ => {
-                    for (target, row) in bytes.iter_mut().zip(rows) {
-                        *target = encoded(row.0[lane]);
-                    }
-                });
-                hasher.update(bytes[..rows.len()].as_flattened());
-            }
-            *hasher.finalize().as_bytes()
-        };
-        Ok((0..columns.len()).map(&mut of_lane).collect::<Vec<_>>())
-    })?;
+    let tiles = matrix.without_baseline().map_tiles(
+        &columns,
+        NANOSECONDS_TO_FINISH * LANES + 12 * matrix.periods,
+        runner,
+        |columns, tile| {
+            let mut bytes = [[0; 8]; VALUES_AT_ONCE];
+            let mut of_lane = |lane: usize| {
+                let mut hasher = blake3::Hasher::new();
+                for rows in tile.chunks(VALUES_AT_ONCE) {
+                    dispatch!(runner.level, _ => {
+                        for (target, row) in bytes.iter_mut().zip(rows) {
+                            *target = encoded(row.0[lane]);
+                        }
+                    });
+                    hasher.update(bytes[..rows.len()].as_flattened());
+                }
+                *hasher.finalize().as_bytes()
+            };
+            Ok((0..columns.len()).map(&mut of_lane).collect::<Vec<_>>())
+        },
+    )?;
     Ok(tiles.concat())
 }
 
