@@ -106,7 +106,7 @@ def gate(
     paths = paths_by_column(path_sharpes, names)
     if panel.measured_against == "zero":
         refuse_cash(evidence.scan.raw, names, policy.min_active_periods or 0)
-    found = _core.gate(evidence, limits, column, unseen_trials, paths)
+    found = _core.gate(evidence, limits, column, unseen_trials, paths, None)
 
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))

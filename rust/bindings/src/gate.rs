@@ -5,7 +5,7 @@ use flukecheck_core::runtime::error::Error;
 use flukecheck_core::statistics::estimates::PathSharpes;
 use pyo3::prelude::*;
 
-use crate::call::exception;
+use crate::call::{exception, or_raise};
 use crate::convert::{Array, read_only};
 use crate::policy::Policy;
 use crate::scan::Evidence;
@@ -15,6 +15,7 @@ use crate::statistics::estimates::Estimates;
 use crate::statistics::familywise::Familywise;
 use crate::statistics::min_trl::TrackRecord;
 use crate::statistics::pbo::Overfitting;
+use crate::statistics::steering::Steering;
 
 #[pyclass(frozen, get_all, module = "flukecheck._core")]
 pub struct Verdict {
@@ -31,6 +32,7 @@ pub struct Verdict {
     cluster_trials: Option<Py<Clusters>>,
     pbo: Option<Py<Overfitting>>,
     familywise_test: Option<Py<Familywise>>,
+    steering: Option<Py<Steering>>,
     /// Why each diagnostic that is `None` could not be computed.
     missing: Vec<(&'static str, String)>,
 }
@@ -43,6 +45,7 @@ pub fn gate(
     candidate: Option<usize>,
     unseen_trials: usize,
     path_sharpes: Vec<PathSharpes>,
+    search: Option<&str>,
 ) -> PyResult<Verdict> {
     let submission = Submission {
         candidate,
@@ -50,6 +53,7 @@ pub fn gate(
         path_sharpes: &path_sharpes,
         periods_per_year: evidence.periods_per_year,
         strict: evidence.strict,
+        search: or_raise(search.map(str::parse).transpose())?,
     };
     let found = evidence.run(py, |evidence, runner| judge(evidence, &policy.0, &submission, runner))?;
 
@@ -78,6 +82,7 @@ pub fn gate(
         cluster_trials: found.cluster_trials.ok().map(|it| Py::new(py, Clusters::new(py, it))).transpose()?,
         pbo: found.pbo.ok().map(|it| Py::new(py, Overfitting::new(py, it))).transpose()?,
         familywise_test: found.familywise_test.ok().map(|it| Py::new(py, Familywise::new(py, it))).transpose()?,
+        steering: found.steering.map(|it| Py::new(py, Steering::new(py, it))).transpose()?,
         missing,
     })
 }

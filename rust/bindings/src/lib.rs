@@ -32,6 +32,7 @@ mod _core {
         statistics::haircut::{Haircuts, haircut_sharpe},
         statistics::min_trl::{TrackRecord, min_track_record},
         statistics::pbo::{Overfitting, in_sample_blocks, logits, pbo},
+        statistics::steering::Steering,
     };
 
     #[pymodule_export]

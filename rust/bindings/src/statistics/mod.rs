@@ -7,3 +7,4 @@ pub mod familywise;
 pub mod haircut;
 pub mod min_trl;
 pub mod pbo;
+pub mod steering;

@@ -1,5 +1,6 @@
-//! The returns: how they are read, what one scan of them tells, and their digests.
+//! The returns: how they are read, what one scan of them tells, their correlations and their digests.
 
+pub(crate) mod correlation;
 pub mod digest;
 pub mod evidence;
 pub mod matrix;

@@ -5,6 +5,7 @@ use crate::data::evidence::Evidence;
 use crate::statistics::cscv::Overfitting;
 use crate::statistics::dsr::Deflated;
 use crate::statistics::familywise::Familywise;
+use crate::statistics::steering::Steering;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -56,6 +57,13 @@ pub const RULES: &[Rule] = &[
         sentence: "The winner on half of the history fell in the bottom half on the rest {share} of the time.",
         measure: |found, _| Some((found.pbo.map_or(f64::NAN, |it| it.pbo), found.policy.max_pbo?)),
     },
+    Rule {
+        key: "min_steered_t",
+        direction: Direction::AtLeast,
+        title: "t-statistic, for a steered search",
+        sentence: "The limit is the most that luck could give, however the trials were chosen from earlier results.",
+        measure: |found, column| found.steering?.held_at(column).map(|held| (held.t_statistic, held.bar)),
+    },
 ];
 
 /// How one candidate did against one rule.
@@ -84,6 +92,7 @@ pub(super) struct Findings<'a> {
     pub deflated_sharpe: &'a Deflated,
     pub familywise_test: Option<&'a Familywise>,
     pub pbo: Option<&'a Overfitting>,
+    pub steering: Option<&'a Steering>,
 }
 
 impl Findings<'_> {

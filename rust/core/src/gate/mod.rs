@@ -13,6 +13,7 @@ use crate::statistics::dsr::{self, Deflated, Trials};
 use crate::statistics::estimates::{Estimates, PathSharpes};
 use crate::statistics::familywise::{self, Familywise};
 use crate::statistics::min_trl::{TrackRecord, min_track_record};
+use crate::statistics::steering::{self, Declared, Question, Steering};
 use criteria::{Criterion, Findings};
 use policy::Policy;
 
@@ -28,6 +29,7 @@ pub struct Submission<'a> {
     pub path_sharpes: &'a [PathSharpes],
     pub periods_per_year: Option<f64>,
     pub strict: bool,
+    pub search: Option<Declared>,
 }
 
 /// A diagnostic that no criterion needs may be missing, and then holds the reason.
@@ -38,7 +40,7 @@ pub struct Verdict {
     /// The column whose criteria are shown: the one named, or else the strongest.
     pub subject: usize,
     pub criteria: Vec<Criterion>,
-    /// The evaluated columns: those that clear first, then those active enough, each group by DSR.
+    /// The evaluated columns: those that clear, those that only the guard stops, then those active enough, each group by DSR.
     pub ranking: Vec<i64>,
     pub active_periods: Vec<i64>,
     pub estimates: Estimates,
@@ -47,6 +49,8 @@ pub struct Verdict {
     pub cluster_trials: Result<Clusters>,
     pub pbo: Result<Overfitting>,
     pub familywise_test: Result<Familywise>,
+    /// `None` if the search was declared fixed, or no candidate met the other criteria.
+    pub steering: Option<Steering>,
 }
 
 pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runner: &Runner) -> Result<Verdict> {
@@ -76,13 +80,27 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
         deflated_sharpe: &deflated_sharpe,
         familywise_test: familywise_test.as_ref().ok(),
         pbo: pbo.as_ref().ok(),
+        steering: None,
     };
-    let clears: Vec<bool> =
-        (0..evidence.candidates()).map(|column| findings.criteria_of(column).all(|it| it.passed)).collect();
+    let meets = |findings: &Findings, column: usize| findings.criteria_of(column).all(|it| it.passed);
+    let contenders: Vec<usize> = active.iter().copied().filter(|&column| meets(&findings, column)).collect();
+    let question = Question {
+        contenders: &contenders,
+        named: submission.candidate,
+        is_declared_steered: submission.search == Some(Declared::Steered),
+        level: level_of(policy),
+        unseen_trials: submission.unseen_trials,
+        familywise_test: findings.familywise_test,
+    };
+    let needs_guard = !contenders.is_empty() && submission.search != Some(Declared::Fixed);
+    let steering = needs_guard.then(|| steering::guard(evidence, &question, runner)).transpose()?;
+    let findings = Findings { steering: steering.as_ref(), ..findings };
+    let mut clears = vec![false; evidence.candidates()];
+    contenders.iter().for_each(|&column| clears[column] = meets(&findings, column));
     // The lead over the hurdle orders candidates as DSR does, and still does where DSR has rounded to 1.
     let lead = |at: usize| (estimates.sharpe[at] - deflated_sharpe.expected_max_sharpe) / estimates.standard_error[at];
     let mut ranking = evidence.evaluated.clone();
-    let standing = |column: usize| (clears[column], is_active(column));
+    let standing = |column: usize| (clears[column], contenders.binary_search(&column).is_ok(), is_active(column));
     ranking.sort_by(|&a, &b| standing(b).cmp(&standing(a)).then(lead(b).total_cmp(&lead(a))));
     let subject = submission.candidate.unwrap_or(ranking[0]);
 
@@ -103,6 +121,7 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
         cluster_trials,
         pbo,
         familywise_test,
+        steering,
     })
 }
 
@@ -114,6 +133,10 @@ fn required_if<T>(required: bool, diagnostic: Result<T>) -> Result<Result<T>> {
     }
 }
 
+fn level_of(policy: &Policy) -> f64 {
+    policy.max_familywise_p.unwrap_or(1.0 - USUAL_CONFIDENCE)
+}
+
 fn test_family(
     evidence: &Evidence,
     active: &[usize],
@@ -121,7 +144,7 @@ fn test_family(
     unseen_trials: usize,
     runner: &Runner,
 ) -> Result<Familywise> {
-    let level = policy.max_familywise_p.unwrap_or(1.0 - USUAL_CONFIDENCE);
+    let level = level_of(policy);
     let for_unseen = unseen_trials.saturating_mul(RESAMPLES_PER_UNSEEN_TRIAL).min(MAX_RESAMPLES);
     let resamples = policy.bootstrap.resamples.max(for_unseen);
     let smallest_p = (1.0 + unseen_trials as f64) / (1 + resamples) as f64;

@@ -9,3 +9,4 @@ pub mod formulas;
 mod hac;
 pub mod haircut;
 pub mod min_trl;
+pub mod steering;

@@ -2,7 +2,7 @@
 //!
 //! A library's linkage builds the whole tree and cannot be interrupted; this one stops at the threshold and at Ctrl-C.
 
-use super::row_start;
+use crate::data::correlation::row_start;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 use crate::runtime::simd::prefetch;

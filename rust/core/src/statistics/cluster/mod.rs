@@ -1,9 +1,9 @@
 //! Effective trials: complete-linkage clusters of the candidates, on 1 − Pearson correlation.
 
-mod correlation;
 mod linkage;
 mod screen;
 
+use crate::data::correlation;
 use crate::data::evidence::Evidence;
 use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
@@ -90,10 +90,4 @@ pub fn correlations(evidence: &Evidence, columns: &[usize], runner: &Runner) -> 
         columns.is_sorted_by(|a, b| a < b) && columns.iter().all(|it| evidence.evaluated.binary_search(it).is_ok());
     ensure!(usable && !columns.is_empty(), InvalidParameter, "The columns must be evaluated ones, in ascending order.");
     correlation::condensed(evidence, columns, runner)
-}
-
-/// Where the pairs of `row` with each later one start, in the condensed upper triangle of `count` items.
-#[inline(always)]
-fn row_start(row: usize, count: usize) -> usize {
-    row * (2 * count - row - 1) / 2
 }

@@ -5,8 +5,7 @@
 
 use fearless_simd::dispatch;
 
-use super::correlation::{PERIODS_PER_SUM, condensed};
-use super::row_start;
+use crate::data::correlation::{PERIODS_PER_SUM, condensed, row_start};
 use crate::data::evidence::Evidence;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;

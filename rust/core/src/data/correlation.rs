@@ -4,7 +4,6 @@ use std::ops::{AddAssign, Range};
 
 use fearless_simd::{SimdFloatElement, dispatch, prelude::*};
 
-use super::row_start;
 use crate::data::evidence::Evidence;
 use crate::data::matrix::{LANES, Row};
 use crate::runtime::error::Result;
@@ -44,24 +43,54 @@ struct Slab<'a, E> {
     is_first: bool,
 }
 
+/// Where the pairs of `row` with each later one start, in the condensed upper triangle of `count` items.
+#[inline(always)]
+pub fn row_start(row: usize, count: usize) -> usize {
+    row * (2 * count - row - 1) / 2
+}
+
 /// The correlation of each pair of `columns`, as a condensed upper triangle.
 pub fn condensed<E: Precision>(evidence: &Evidence, columns: &[usize], runner: &Runner) -> Result<Vec<E>> {
-    let (count, periods) = (columns.len(), evidence.periods());
+    let pack_panel = |items: Range<usize>, periods, panel: &mut [E], buffer: &mut Vec<Row>| {
+        pack(evidence, &columns[items], periods, panel, buffer, runner)
+    };
+    multiply(columns.len(), evidence.periods(), pack_panel, runner)
+}
+
+/// The product of each pair of `vectors`, which are of one length, as a condensed upper triangle.
+pub fn products<E: Precision>(vectors: &[&[E]], runner: &Runner) -> Result<Vec<E>> {
+    let pack_panel = |items: Range<usize>, periods: Range<usize>, panel: &mut [E], _: &mut Vec<Row>| {
+        let width = panel.len() / periods.len();
+        for (place, vector) in vectors[items].iter().enumerate() {
+            panel.chunks_exact_mut(width).zip(&vector[periods.clone()]).for_each(|(row, &value)| row[place] = value);
+        }
+        Ok(())
+    };
+    multiply(vectors.len(), vectors[0].len(), pack_panel, runner)
+}
+
+/// `pack_panel` writes some periods of some of the `count` items into a panel, and may use the buffer.
+fn multiply<E: Precision>(
+    count: usize,
+    periods: usize,
+    pack_panel: impl Fn(Range<usize>, Range<usize>, &mut [E], &mut Vec<Row>) -> Result<()> + Sync,
+    runner: &Runner,
+) -> Result<Vec<E>> {
     let width = PANEL_BYTES / size_of::<E>();
     let padded = count.next_multiple_of(width);
     let slab_periods = periods.min(PERIODS_PER_SUM * (SLAB_BYTES / (size_of::<E>() * padded * PERIODS_PER_SUM)).max(1));
-    let mut storage = zeroed::<E>(padded * slab_periods + 64, "Clustering")?;
+    let mut storage = zeroed::<E>(padded * slab_periods + 64, "Correlating")?;
     let aligned = storage.as_ptr().align_offset(64).min(64);
-    let mut products = zeroed::<E>(count * (count - 1) / 2, "Clustering")?;
+    let mut products = zeroed::<E>(count * (count - 1) / 2, "Correlating")?;
     let rows_per_task = if count < 400 { 24 } else { 48 };
 
     for (round, first_period) in (0..periods).step_by(slab_periods).enumerate() {
         let range = first_period..periods.min(first_period + slab_periods);
         let panels = &mut storage[aligned..][..padded * range.len()];
         runner.announce("Correlating", 2 * round, 2 * periods.div_ceil(slab_periods));
-        let tasks = columns.chunks(width).zip(panels.chunks_mut(width * range.len()));
-        runner.map(tasks, count * range.len() / 2, |buffer, (columns, panel)| {
-            pack(evidence, columns, range.clone(), panel, buffer, runner)
+        let tasks = (0..count).step_by(width).zip(panels.chunks_mut(width * range.len()));
+        runner.map(tasks, count * range.len() / 2, |buffer, (first, panel)| {
+            pack_panel(first..count.min(first + width), range.clone(), panel, buffer)
         })?;
 
         runner.announce("Correlating", 2 * round + 1, 2 * periods.div_ceil(slab_periods));

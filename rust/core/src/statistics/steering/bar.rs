@@ -1,0 +1,131 @@
+//! The t-statistic that luck cannot give, however the trials were chosen from earlier results.
+//!
+//! Each trial has a part that the earlier trials do not explain. The search knew nothing of that part's luck when it
+//! chose the trial, so the parts' t-statistics are independent standard normals. A candidate's t-statistic is a
+//! combination of them with loadings of length 1, and so a region that holds them all bounds it. There are two, with
+//! half of the level each: a ball, and a box on their sizes in order.
+
+use crate::data::correlation::{condensed, row_start};
+use crate::data::evidence::Evidence;
+use crate::maths::normal::upper_quantile;
+use crate::runtime::error::Result;
+use crate::runtime::parallel::Runner;
+
+/// Loadings are found on this many parts. Each trial after them counts as one more, which only the ball bounds.
+const MAX_PARTS: usize = 128;
+const TRIALS_AT_ONCE: usize = 128;
+/// A trial with less of its variance unexplained is a blend of earlier ones, but for the rounding in a file.
+const NOTHING_NEW: f64 = 1e-6;
+
+/// The bar for each of the ascending `columns`. `hidden_directions` are those that the search knew and no column shows.
+pub fn bars(
+    evidence: &Evidence,
+    columns: &[usize],
+    level: f64,
+    hidden_directions: usize,
+    runner: &Runner,
+) -> Result<Vec<f64>> {
+    let (mut parts, mut sizes) = (Parts::default(), Vec::new());
+    let mut coming = &evidence.evaluated[..];
+    while parts.columns.len() < MAX_PARTS && !coming.is_empty() {
+        let batch = coming.split_off(..TRIALS_AT_ONCE.min(coming.len())).unwrap_or_default();
+        let loadings = parts.take_in(evidence, batch, runner)?;
+        sizes.extend(batch.iter().zip(loadings).filter(|(it, _)| columns.binary_search(it).is_ok()).map(|it| it.1));
+    }
+    parts.unexamined += coming.len();
+    for batch in columns[sizes.len()..].chunks(TRIALS_AT_ONCE) {
+        sizes.extend(parts.loadings(evidence, batch, runner)?);
+    }
+
+    let periods = evidence.periods();
+    let directions = (parts.columns.len() + parts.unexamined + hidden_directions).min(periods);
+    let (ball, envelope) = (ball_radius(directions, level / 2.0), envelope(parts.columns.len(), level / 2.0));
+    let bar = |mut loadings: Vec<f64>| {
+        let beyond = (1.0 - loadings.iter().map(|it| it * it).sum::<f64>()).max(0.0).sqrt();
+        loadings.iter_mut().for_each(|it| *it = it.abs());
+        loadings.sort_by(|a, b| b.total_cmp(a));
+        let boxed = loadings.iter().zip(&envelope).map(|(loading, most)| loading * most).sum::<f64>() + beyond * ball;
+        // A hidden direction can steer a later part, whose luck is then known beforehand. The ball still holds.
+        studentised(if hidden_directions > 0 { ball } else { ball.min(boxed) }, periods as f64)
+    };
+    Ok(sizes.into_iter().map(bar).collect())
+}
+
+/// A Cholesky factor of the correlations, in trial order, without the trials that add nothing.
+#[derive(Default)]
+struct Parts {
+    columns: Vec<usize>,
+    /// Each one's loadings on the earlier parts, and last on its own.
+    rows: Vec<Vec<f64>>,
+    unexamined: usize,
+}
+
+impl Parts {
+    /// The loadings of each of `batch`, which adds its new part if it has one and there is room.
+    fn take_in(&mut self, evidence: &Evidence, batch: &[usize], runner: &Runner) -> Result<Vec<Vec<f64>>> {
+        let (known, count) = (self.columns.len(), self.columns.len() + batch.len());
+        let correlations = condensed::<f64>(evidence, &[&self.columns, batch].concat(), runner)?;
+        let mut places: Vec<usize> = (0..known).collect();
+        let each = |(place, &column): (usize, &usize)| {
+            let mut loadings = self.solve(places.iter().map(|&part| correlations[pair(part, place, count)]));
+            let unexplained = 1.0 - loadings.iter().map(|it| it * it).sum::<f64>();
+            if unexplained > NOTHING_NEW && self.columns.len() < MAX_PARTS {
+                loadings.push(unexplained.sqrt());
+                self.rows.push(loadings.clone());
+                self.columns.push(column);
+                places.push(place);
+            } else {
+                self.unexamined += usize::from(unexplained > NOTHING_NEW);
+            }
+            loadings
+        };
+        Ok((known..).zip(batch).map(each).collect())
+    }
+
+    /// The loadings of each of `batch`, which all come after the parts.
+    fn loadings(&self, evidence: &Evidence, batch: &[usize], runner: &Runner) -> Result<Vec<Vec<f64>>> {
+        let (known, count) = (self.columns.len(), self.columns.len() + batch.len());
+        let correlations = condensed::<f64>(evidence, &[&self.columns, batch].concat(), runner)?;
+        Ok((known..count)
+            .map(|place| self.solve((0..known).map(|part| correlations[pair(part, place, count)])))
+            .collect())
+    }
+
+    /// From a trial's correlations with the parts' own trials, by forward substitution.
+    fn solve(&self, correlations: impl Iterator<Item = f64>) -> Vec<f64> {
+        let mut loadings: Vec<f64> = Vec::with_capacity(self.rows.len() + 1);
+        for (row, correlation) in self.rows.iter().zip(correlations) {
+            let explained: f64 = row.iter().zip(&loadings).map(|(one, other)| one * other).sum();
+            loadings.push((correlation - explained) / row[loadings.len()]);
+        }
+        loadings
+    }
+}
+
+fn pair(earlier: usize, later: usize, count: usize) -> usize {
+    row_start(earlier, count) + later - earlier - 1
+}
+
+/// The root of a chi-squared quantile, by Wilson and Hilferty's approximation.
+fn ball_radius(directions: usize, level: f64) -> f64 {
+    let variance = 2.0 / (9.0 * directions as f64);
+    let cube_root = 1.0 - variance + upper_quantile(level) * variance.sqrt();
+    (directions as f64 * cube_root * cube_root * cube_root).sqrt()
+}
+
+/// Bounds on the largest, second largest, … size among `count` standard normals, which all hold but at `level`.
+///
+/// k of them pass a size with tail p with a chance of at most C(count, k) pᵏ, and rank k gets level / (k (k + 1)).
+fn envelope(count: usize, level: f64) -> Vec<f64> {
+    let mut log_choices = 0.0;
+    let of_rank = |rank: f64| {
+        log_choices += libm::log((count as f64 + 1.0 - rank) / rank);
+        upper_quantile(libm::exp((libm::log(level / (rank * (rank + 1.0))) - log_choices) / rank) / 2.0)
+    };
+    (1..=count).map(|rank| rank as f64).map(of_rank).collect()
+}
+
+/// The bounds are on Σx / √(Σx²), which a search cannot raise by shrinking the variance. This is the t that goes with it.
+fn studentised(bound: f64, periods: f64) -> f64 {
+    if bound * bound < periods { bound / (1.0 - bound * bound / periods).sqrt() } else { f64::INFINITY }
+}
