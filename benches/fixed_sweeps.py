@@ -110,13 +110,18 @@ FIXED: dict[str, Callable[[Generator, int], np.ndarray]] = {
     ),
     "one of a hundred": lambda rng, periods: _independent(rng, periods, 100, slice(rng.integers(100), None, 100), 2),
     "families in blocks": lambda rng, periods: np.hstack(
-        [scenarios.with_edge(scenarios.families(rng, periods, 15, 1, 0.8), slice(None), edge) for edge in (0, 0, 0, 1.6)]
+        [
+            scenarios.with_edge(scenarios.families(rng, periods, 15, 1, 0.8), slice(None), edge)
+            for edge in (0, 0, 0, 1.6)
+        ]
     ),
     "noisy copies": _noisy_copies,
     "part-time on a rising market": _part_time,
     "trend grid, on three markets": _several_markets,
     "trend grid, with loose limits": _with_loose_limits,
-    "trend grid, of 12": lambda rng, periods: crossovers(_trending(rng, periods), list(product((5, 10, 20), (50, 100, 150, 200)))),
+    "trend grid, of 12": lambda rng, periods: crossovers(
+        _trending(rng, periods), list(product((5, 10, 20), (50, 100, 150, 200)))
+    ),
     "trend grid, on each side": _each_side,
     "trend grid": lambda rng, periods: crossovers(_trending(rng, periods), _GRID),
     "trend grid, with costs": lambda rng, periods: crossovers(_trending(rng, periods), _GRID, cost=0.001),

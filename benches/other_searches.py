@@ -1,4 +1,4 @@
-"""Steered searches that were written after the guard's constants were set, to show how it does on kinds it never saw."""
+"""Steered searches written after the guard's constants were set, to show how it does on kinds that it never saw."""
 
 import numpy as np
 from numpy.random import Generator

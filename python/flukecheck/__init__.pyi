@@ -13,6 +13,7 @@ from ._gate import GateResult as GateResult
 from ._gate import gate as gate
 from ._load import read_panel as read_panel
 from ._panel import Panel as Panel
+from ._search.rerun import gate_search as gate_search
 from ._statistics.cases import Cases as Cases
 from ._statistics.clusters import ClusterResult as ClusterResult
 from ._statistics.clusters import cluster_trials as cluster_trials
@@ -28,5 +29,9 @@ from ._statistics.pbo import PboResult as PboResult
 from ._statistics.pbo import pbo as pbo
 from ._verdict.criteria import Criterion as Criterion
 from ._verdict.policy import Policy as Policy
+from ._verdict.search import Guard as Guard
+from ._verdict.search import Holdout as Holdout
+from ._verdict.search import Reruns as Reruns
+from ._verdict.search import Search as Search
 from ._verify import Verification as Verification
 from ._verify import verify as verify

@@ -11,6 +11,7 @@ _PathSharpes = Sequence[tuple[int, Sequence[float]]]
 
 VERSION: str
 ERROR_CODES: list[str]
+MIN_TESTED_PERIODS: int
 
 def connect(
     refusal: Callable[[str, str, int | None, Sequence[Hashable] | None], Exception],
@@ -31,6 +32,7 @@ class Moments:
     maximum: _Floats
     mean: _Floats
     standard_deviation: _Floats
+    sharpe: _Floats
     autocorrelation: _Floats
     active_periods: _Integers
     losing_periods: _Integers
@@ -166,6 +168,7 @@ def haircut_sharpe(evidence: Evidence, method: str, unseen_trials: int) -> Hairc
 
 @final
 class Policy:
+    level: float
     def __new__(
         cls,
         *,
@@ -193,6 +196,21 @@ class Rule:
 def rules() -> list[Rule]: ...
 
 @final
+class Steering:
+    following_from: int | None
+    probing_from: int | None
+    blends: list[int]
+    held: list[int]
+    t_statistic: _Floats
+    bar: _Floats
+
+def shortlist(evidence: Evidence, policy: Policy, count: int) -> list[int]: ...
+def bar_groups(moves: Sequence[_Floats]) -> _Integers: ...
+def shuffled_bars(groups: _Integers, seed: int, rerun: int) -> _Integers: ...
+def most_as_good(reruns: int, policy: Policy) -> int: ...
+def rerun_p_values(sharpes: _Floats, null_winners: Sequence[float]) -> _Floats: ...
+
+@final
 class Verdict:
     passed: bool
     clears: _Flags
@@ -206,8 +224,14 @@ class Verdict:
     cluster_trials: Clusters | None
     pbo: Overfitting | None
     familywise_test: Familywise | None
+    steering: Steering | None
     missing: list[tuple[str, str]]
 
 def gate(
-    evidence: Evidence, policy: Policy, candidate: int | None, unseen_trials: int, path_sharpes: _PathSharpes
+    evidence: Evidence,
+    policy: Policy,
+    candidate: int | None,
+    unseen_trials: int,
+    path_sharpes: _PathSharpes,
+    search: bool | Sequence[float] | None,
 ) -> Verdict: ...

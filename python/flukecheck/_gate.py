@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
 
 from . import _core
-from ._base.arguments import PathSharpes, as_count, paths_by_column
+from ._base.arguments import PathSharpes, as_count, as_word, invalid, paths_by_column
 from ._base.exports import public
 from ._base.names import columns_of
-from ._panel import evidence_of
+from ._panel import Panel, evidence_of
 from ._panel.cash import refuse_cash
+from ._panel.options import Bound
 from ._statistics.clusters import cluster_result
 from ._statistics.dsr import dsr_result
 from ._statistics.estimates import estimate_fields
@@ -20,7 +21,9 @@ from ._statistics.pbo import pbo_notes, pbo_result
 from ._statistics.result import NOT_STORED, shared_fields
 from ._verdict.criteria import Criteria, Criterion
 from ._verdict.digest import digest_of
+from ._verdict.holdout import Shortlist, held_out
 from ._verdict.policy import DEFAULT_POLICY, Policy, core_policy
+from ._verdict.search import Declared, Search, examined, search_for_core
 from ._verdict.verdict import Verdict
 from ._verdict.wording import verdict_text
 
@@ -81,32 +84,69 @@ def gate(
     candidate: Hashable | None = None,
     unseen_trials: int = 0,
     path_sharpes: PathSharpes | None = None,
+    search: Declared | None = None,
+    searched_until: Bound = None,
+    shortlist: Shortlist = 1,
     threads: int | None = None,
 ) -> GateResult:
     """Is the best backtest of this sweep more than luck?
 
     A candidate clears the gate when it meets every criterion of the policy. By default those are a deflated Sharpe
-    ratio of at least 0.95, a family-wise p-value of at most 0.05, and 30 active periods.
+    ratio of at least 0.95, a family-wise p-value of at most 0.05, and 30 active periods. If the trials show signs of
+    having been chosen from earlier results, it must also reach a t-statistic that no such search reaches by luck.
 
     Args:
-        returns: A `Panel`, or anything that it accepts: a row for each period, a column for every candidate tried.
+        returns: A `Panel`, or anything that it accepts: a row for each period, a column for every candidate tried,
+            in the order in which they were tried.
         policy: The criteria and settings.
         candidate: The name, never the position, of the one candidate to judge. By default any may clear the gate.
         unseen_trials: How many more trials were run that are not in the panel.
         path_sharpes: See `deflated_sharpe`.
+        search: "fixed" declares that every trial was settled before any result was seen, and "steered" that they were
+            not. By default the gate looks for signs.
+        searched_until: The last date, or row number from 0, that the search saw. Only the shortlist is then judged,
+            and only on the later rows, which is valid for any search.
+        shortlist: With `searched_until`, a list of names, or how many of the best on the searched rows to take, each
+            from another cluster. `candidate` alone is a shortlist of one.
         threads: Defaults to the cores at hand, and never changes the result.
 
     Raises:
         EvidenceError: The evidence cannot support a verdict. That is neither a pass nor a fail.
     """
     limits, unseen_trials = core_policy(policy), as_count("unseen_trials", unseen_trials)
+    if search is not None and as_word("search", search) not in get_args(Declared):
+        raise invalid("search", search, '"fixed" or "steered"')
+    if searched_until is None and not (type(shortlist) is int and shortlist == 1):
+        raise invalid("searched_until", None, "given with a shortlist")
     panel, evidence = evidence_of(returns, threads)
+    if searched_until is None:
+        return judge(panel, evidence, policy, Search(declared=search), candidate, unseen_trials, path_sharpes)
+
+    later, later_evidence, holdout = held_out(panel, searched_until, shortlist, candidate, limits, threads)
+    paths = paths_by_column(path_sharpes, panel.candidates)
+    shortlisted = {panel.candidates[column]: sharpes for column, sharpes in paths if column in holdout.columns}
+    split = Search(declared=search, holdout=holdout)
+    verdict = judge(later, later_evidence, policy, split, candidate, unseen_trials, shortlisted)
+    # The choice of the shortlist rests on the whole sweep, so that is the evidence.
+    return replace(verdict, evidence=digest_of(panel, evidence.candidate_digests()), _panel=panel)
+
+
+def judge(
+    panel: Panel,
+    evidence: _core.Evidence,
+    policy: Policy,
+    search: Search,
+    candidate: Hashable | None = None,
+    unseen_trials: int = 0,
+    path_sharpes: PathSharpes | None = None,
+) -> GateResult:
+    """The verdict on exactly this panel, given what is known of its search."""
     names = panel.candidates
     column = None if candidate is None else columns_of([candidate], names)[0]
     paths = paths_by_column(path_sharpes, names)
     if panel.measured_against == "zero":
         refuse_cash(evidence.scan.raw, names, policy.min_active_periods or 0)
-    found = _core.gate(evidence, limits, column, unseen_trials, paths, None)
+    found = _core.gate(evidence, core_policy(policy), column, unseen_trials, paths, search_for_core(search))
 
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
@@ -132,5 +172,6 @@ def gate(
         cluster_trials=cluster_result(clusters, policy.distance_threshold, shared) if clusters else None,
         pbo=pbo_result(splits, "sharpe", shared) if splits else None,
         familywise_test=familywise_result(family, shared) if family else None,
+        search=examined(search, found.steering),
         _panel=panel,
     )

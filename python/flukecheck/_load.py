@@ -75,19 +75,25 @@ def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Pa
     reading = Reading(**{name: options.pop(name) for name in Reading._fields if name in options}).checked()
     if isinstance(source, Panel):
         return _unchanged(source, options)
-    for name in ("risk_free", "benchmark"):
-        if _is_file(options.get(name)):
-            try:
-                options[name] = read_source_table(options[name], Reading(day_first=reading.day_first))
-            except EvidenceError as error:
-                raise EvidenceError(error.code, f"In {name}: {error}", row=error.row) from None
-    checked = checked_options(**options)._replace(reading=reading.given())
+    checked = checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given())
     found = read_source_table(source, reading) if _is_file(source) else to_source_table(source)
     long_columns = (reading.date_column, reading.candidate_column, reading.value_column)
     table = (
         long_table(found, *long_columns) if long_columns != (None, None, None) or is_long(found) else wide_table(found)
     )
     return panel_from(table, checked, as_optional_count("threads", threads), _is_mapped(table.values))
+
+
+def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> dict[str, Any]:
+    """The options, with the table in place of each series that is a file."""
+    options = dict(options)
+    for name in ("risk_free", "benchmark"):
+        if _is_file(options.get(name)):
+            try:
+                options[name] = read_source_table(options[name], Reading(day_first=day_first))
+            except EvidenceError as error:
+                raise EvidenceError(error.code, f"In {name}: {error}", row=error.row) from None
+    return options
 
 
 def _is_mapped(values: object) -> bool:

@@ -11,7 +11,7 @@ from ._base.exports import public
 from ._base.names import label, listing
 from ._base.text import page, wrapped
 from ._files.reading import Reading
-from ._gate import GateResult, gate
+from ._gate import GateResult, gate, judge
 from ._load import load_panel
 from ._panel import Panel, evidence_of
 from ._record import methods
@@ -19,6 +19,7 @@ from ._record.consistency import contradictions
 from ._record.reading import Source, read_record, verdict_of
 from ._record.writing import recorded_values
 from ._verdict.digest import digest_of
+from ._verdict.search import Search
 
 # These describe the software or are wording, which a release may change. The evidence is compared first, by itself.
 _NOT_COMPARED = ("package_version", "method_revision", "notes", "missing", "evidence")
@@ -42,6 +43,7 @@ class Verification:
         differences: What differs: parts of the data or, if that matches, results by their field names.
         remarks: What differs but does not count, such as the package version, and what a method changed.
         method_changed: The data matches, and every difference is one that a later change of method explains.
+        not_recomputed: The fields that were taken from the record on trust, which are those of a search's reruns.
     """
 
     reproduced: bool
@@ -49,12 +51,15 @@ class Verification:
     differences: tuple[str, ...]
     remarks: tuple[str, ...] = ()
     method_changed: bool = False
+    not_recomputed: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.reproduced
 
     def __repr__(self) -> str:
-        if self.reproduced:
+        if self.reproduced and self.not_recomputed:
+            opening = "REPRODUCED: this data gives the record's results, if its reruns are taken on trust."
+        elif self.reproduced:
             opening = "REPRODUCED: this data, under the record's policy, gives the record's results bit for bit."
         elif self.method_changed:
             opening = "METHOD CHANGED: the data matches the record. These results differ because the method is newer."
@@ -86,14 +91,7 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
     if differences := tuple(_data_differences(claimed, panel, threads)):
         return Verification(False, False, differences)
     try:
-        fresh = gate(
-            panel,
-            claimed.policy,
-            candidate=claimed.candidate,
-            unseen_trials=claimed.unseen_trials,
-            path_sharpes=dict(claimed.path_sharpes),
-            threads=threads,
-        )
+        fresh = _judged_again(claimed, panel, threads)
     except EvidenceError as error:
         return Verification(False, True, (f"The gate now refuses to give a verdict. {error}",))
 
@@ -108,13 +106,39 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
     if claimed.package_version != _core.VERSION:
         remarks.append(f"The record is from flukecheck {claimed.package_version}, and this is {_core.VERSION}.")
 
+    trusted = () if claimed.search.reruns is None else ("search.reruns.null_winners", "search.reruns.prices_digest")
+    if trusted:
+        remarks.append(
+            "The reruns cannot be recomputed from returns, since they need the search and its prices. To check them, "
+            "call gate_search again and compare the two records."
+        )
+
     changes = [it for it in methods.CHANGES[recorded["method_revision"] - 1 :] if it.touches(fresh)]
     altered = {name for change in changes for name in change.fields}
     by_method = bool(differences) and not faults and all(re.split(r"\W", it)[0] in altered for it in differences)
     if by_method:
         remarks += [f"What changed: {change.description}" for change in changes]
         remarks.append("Every other result was reproduced. Only the record's own release can confirm those listed.")
-    return Verification(not differences + faults, True, differences + faults, tuple(remarks), by_method)
+    return Verification(not differences + faults, True, differences + faults, tuple(remarks), by_method, trusted)
+
+
+def _judged_again(claimed: GateResult, panel: Panel, threads: int | None) -> GateResult:
+    search, holdout, paths = claimed.search, claimed.search.holdout, dict(claimed.path_sharpes)
+    if search.reruns is not None:
+        return judge(
+            panel, evidence_of(panel, threads)[1], claimed.policy, Search(reruns=search.reruns), claimed.candidate
+        )
+    return gate(
+        panel,
+        claimed.policy,
+        candidate=claimed.candidate,
+        unseen_trials=claimed.unseen_trials,
+        path_sharpes=paths,
+        search=search.declared,
+        searched_until=None if holdout is None else holdout.searched_until,
+        shortlist=1 if holdout is None else holdout.shortlist,
+        threads=threads,
+    )
 
 
 def _data_differences(claimed: GateResult, panel: Panel, threads: int | None) -> Iterator[str]:

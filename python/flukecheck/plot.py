@@ -28,7 +28,16 @@ try:
 except ImportError as error:
     raise ImportError('Pictures and reports need matplotlib: pip install matplotlib, or the "plot" extra.') from error
 
-__all__ = ["correlations", "degradation", "dsr_by_trials", "equity_curves", "luck", "pbo_logits", "sharpe_spread"]
+__all__ = [
+    "correlations",
+    "degradation",
+    "dsr_by_trials",
+    "equity_curves",
+    "luck",
+    "pbo_logits",
+    "reruns",
+    "sharpe_spread",
+]
 
 R = TypeVar("R", bound=Result)
 
@@ -156,6 +165,20 @@ def luck(result: Verdict | FamilywiseResult, ax: Axes | None = None) -> Axes:
     return _legend(ax, over_bars=True)
 
 
+def reruns(result: Verdict, ax: Axes | None = None) -> Axes:
+    """The strongest candidate's Sharpe ratio, against the winners of the same search on null prices."""
+    verdict = _verdict(result)
+    if verdict.search.reruns is None:
+        raise EvidenceError(ErrorCode.NOT_COMPUTED, "This verdict has no reruns. Call gate_search for one that has.")
+    (units, scale), (column, name) = sharpe_units(verdict), _picked(verdict, None)
+    winners, sharpe = verdict.search.reruns.null_winners * scale, verdict.deflated_sharpe.sharpe[column] * scale
+    ax = _axes(ax, "The search on null prices", f"The winner's {units} Sharpe ratio", "Reruns")
+    ax.hist(winners[np.isfinite(winners)], _BINS * 2 // 3, color=_MANY)
+    ax.axvline(sharpe, ymax=_BARS_HEIGHT, color=_PICKED, label=f"{name}, on the real prices")
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return _legend(ax, over_bars=True)
+
+
 def pbo_logits(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
     """How the in-sample winner ranks out of sample. The share at or below the threshold is PBO."""
     overfitting = _part(result, "pbo", PboResult)
@@ -219,12 +242,17 @@ def correlations(result: Verdict, ax: Axes | None = None) -> Axes:
 def equity_curves(result: Verdict, ax: Axes | None = None) -> Axes:
     """The running sum of each candidate's excess return, for up to 150 of them, with the strongest picked out.
 
-    Returns are summed and not compounded, since they may be in per cent or in money.
+    Returns are summed and not compounded, since they may be in per cent or in money. After a holdout it shows the
+    whole sweep, and marks the split.
     """
     verdict = _verdict(result)
     column, name = _picked(verdict, None)
-    others = verdict.ranking[verdict.ranking != column]
-    shown, rows = others[_evenly(len(others), _MOST_CURVES)], _evenly(verdict.observations, _MOST_POINTS)
+    holdout, searched_rows, trials = verdict.search.holdout, 0, verdict.ranking
+    if holdout is not None:
+        column, searched_rows, trials = holdout.columns[column], holdout.searched_rows, np.arange(holdout.trials)
+    others = trials[trials != column]
+    shown, last_searched = others[_evenly(len(others), _MOST_CURVES)], max(searched_rows - 1, 0)
+    rows = np.union1d(_evenly(searched_rows + verdict.observations, _MOST_POINTS), last_searched)
     dates, totals = excess_totals(verdict, [column, *shown], rows)
     measure = "return" if verdict.measured_against == "zero" else "excess return"
     ax = _axes(ax, "Equity curves", "Period" if dates is None else "", f"Running sum of {measure}s")
@@ -234,6 +262,8 @@ def equity_curves(result: Verdict, ax: Axes | None = None) -> Axes:
         curves = [np.column_stack([times, total]) for total in totals[1:]]
         ax.add_collection(LineCollection(curves, colors=_MANY, linewidths=0.5, alpha=0.7, label=text, rasterized=True))
     ax.plot(times, totals[0], color=_PICKED, label=name)
+    if holdout is not None:
+        ax.axvline(times[np.searchsorted(rows, last_searched)], color=_LIMIT, linestyle="--", label="End of the search")
     ax.axhline(0, color=_INK, linewidth=0.6)
     if dates is not None:
         ax.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))

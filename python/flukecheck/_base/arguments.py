@@ -3,13 +3,16 @@
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Rational
 from sys import float_info
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import ErrorCode, EvidenceError
 from .names import columns_of, label
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 PathSharpes = Mapping[Any, ArrayLike]
 
@@ -50,6 +53,14 @@ def as_word(name: str, value: object) -> str:
     if isinstance(value, str) and value.isprintable():
         return str(value)
     raise invalid(name, value, "a name in quotes")
+
+
+def as_executor(executor: "Executor | None") -> "Executor | None":
+    from concurrent.futures import Executor
+
+    if executor is not None and not isinstance(executor, Executor):
+        raise invalid("executor", executor, "a concurrent.futures.Executor, such as Dask's client.get_executor()")
+    return executor
 
 
 def as_floats(name: str, value: object, kinds: str = "fiu") -> NDArray[np.float64]:

@@ -8,6 +8,9 @@ from typing import Any
 
 Listener = Callable[[str, float], object]
 
+# While waiting for other threads or processes, how often to hear Ctrl-C and tell of progress.
+WAKE_SECONDS = 0.05
+
 _listener: ContextVar[Listener | None] = ContextVar("flukecheck_progress", default=None)
 
 

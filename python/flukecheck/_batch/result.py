@@ -46,6 +46,7 @@ _SUMMARY_TYPES: dict[str, type] = {
     "effective_trials": float,
     "raw_trials": float,
     "observations": float,
+    "search": object,
     "error_code": object,
     "error": object,
 }
@@ -68,6 +69,7 @@ def _summary(outcome: Outcome) -> dict[str, Any]:
         "effective_trials": deflated.effective_trials,
         "raw_trials": deflated.raw_trials,
         "observations": outcome.observations,
+        "search": outcome.search.treated_as,
     }
 
 
@@ -110,9 +112,19 @@ class BatchResult(Tabular, Mapping[Hashable, Outcome]):
                 "Each sweep is judged alone, so up to one in twenty with no skill can pass. To choose among sweeps on "
                 "the same dates, join them (Panel.join) and gate them as one."
             )
-        header = ["sweep", "verdict", "strongest", "DSR", "family-wise p", "PBO", "clearing", "effective trials"]
+        header = [
+            "sweep",
+            "verdict",
+            "strongest",
+            "DSR",
+            "family-wise p",
+            "PBO",
+            "clearing",
+            "effective trials",
+            "search",
+        ]
         rows = [_row(name, result) for name, result in verdicts[:most]]
-        table = grid([header, *rows], (0, 1, 2)) if rows else []
+        table = grid([header, *rows], (0, 1, 2, len(header) - 1)) if rows else []
         listed = (
             ["Not evaluated:", *(line for error in errors[:most] for line in wrapped(error, "  - "))] if errors else []
         )
@@ -134,4 +146,5 @@ def _row(name: Hashable, result: GateResult) -> list[str]:
         number_against_limit(row["pbo"], policy.max_pbo),
         f"{row['clearing']:,} of {len(result.candidates):,}",
         number(row["effective_trials"]),
+        row["search"],
     ]

@@ -9,20 +9,22 @@ from functools import partial
 from typing import Any
 
 from .. import _core
-from .._base.arguments import PathSharpes, as_optional_count, invalid
+from .._base.arguments import PathSharpes, as_executor, as_optional_count, invalid
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import printable
-from .._base.progress import progress, report
+from .._base.progress import WAKE_SECONDS, progress, report
 from .._gate import gate
 from .._load import load_panel
+from .._panel.options import Bound
+from .._verdict.holdout import Shortlist
 from .._verdict.policy import DEFAULT_POLICY, Policy, core_policy
+from .._verdict.search import Declared
 from .result import BatchResult, NotEvaluated, Outcome
 
 # An executor's size is unknown. It is kept this many paths ahead, or fewer sweeps that are held in memory.
 _PATHS_AHEAD = 1024
 _ARRAYS_AHEAD = 64
-_WAKE_SECONDS = 0.05
 
 
 @public
@@ -32,7 +34,7 @@ class Sweep:
     Args:
         source: A path, or anything that `Panel` accepts.
         policy: In place of the batch's.
-        candidate: As for `gate`, like `unseen_trials` and `path_sharpes`.
+        candidate: As for `gate`, like `unseen_trials`, `path_sharpes`, `search`, `searched_until` and `shortlist`.
         panel_options: Options of `read_panel`, such as `risk_free`, `benchmark` and `equity`.
     """
 
@@ -44,6 +46,9 @@ class Sweep:
         candidate: Hashable | None = None,
         unseen_trials: int = 0,
         path_sharpes: PathSharpes | None = None,
+        search: Declared | None = None,
+        searched_until: Bound = None,
+        shortlist: Shortlist = 1,
         **panel_options: Any,
     ) -> None:
         self.source = source
@@ -51,6 +56,9 @@ class Sweep:
         self.candidate = candidate
         self.unseen_trials = unseen_trials
         self.path_sharpes = path_sharpes
+        self.search = search
+        self.searched_until = searched_until
+        self.shortlist = shortlist
         self.panel_options = panel_options
 
     @property
@@ -89,9 +97,7 @@ def as_gated(
     core_policy(policy)
     if as_optional_count("threads", threads) == 0:
         raise invalid("threads", threads, "at least 1, or None for all cores")
-    if executor is not None:
-        if not isinstance(executor, Executor):
-            raise invalid("executor", executor, "a concurrent.futures.Executor, such as Dask's client.get_executor()")
+    if (executor := as_executor(executor)) is not None:
         remote = partial(_evaluate, policy=policy, threads=threads)
         yield from _in_flight(sweeps, executor, remote, _PATHS_AHEAD, _ARRAYS_AHEAD)
         return
@@ -128,7 +134,7 @@ def _in_flight(
 
     def collect_until(most: int) -> Iterator[tuple[Hashable, Outcome]]:
         while len(pending) > most:
-            for future in wait(pending, _WAKE_SECONDS, FIRST_COMPLETED).done:
+            for future in wait(pending, WAKE_SECONDS, FIRST_COMPLETED).done:
                 try:
                     outcome = future.result()
                 except Exception as error:
@@ -161,6 +167,9 @@ def _evaluate(sweep: Sweep, policy: Policy, threads: int | None) -> Outcome:
             candidate=sweep.candidate,
             unseen_trials=sweep.unseen_trials,
             path_sharpes=sweep.path_sharpes,
+            search=sweep.search,
+            searched_until=sweep.searched_until,
+            shortlist=sweep.shortlist,
             threads=threads,
         ).without_data()
     except Exception as error:

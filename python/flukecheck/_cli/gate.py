@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -13,7 +13,8 @@ from .._base.names import label
 from .._gate import GateResult, gate
 from .._load import read_panel
 from .._verdict.policy import Policy
-from .options import input_options, output_options
+from .._verdict.search import Declared
+from .options import date_or_row, input_options, output_options
 from .output import check_outputs, show, write_table
 from .status import CANNOT_EVALUATE
 
@@ -22,6 +23,7 @@ Examples:
   flukecheck gate sweep.csv
   flukecheck gate sweep.csv --benchmark index.csv --record verdict.json --report verdict.html
   flukecheck gate equity.xlsx --equity --risk-free 0.0001 --candidate ma_5_50 --unseen-trials 40
+  flukecheck gate optuna_trials.parquet --searched-until 2019-12-31 --shortlist 3
   flukecheck gate tonight/ --policy gate.toml --record records/ --table summary.csv
 """
 _SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", ".arrow", ".feather", ".ipc", ".xlsx", ".xls", ".npy")
@@ -33,6 +35,16 @@ _OUT = click.Path(path_type=Path)
 @click.option("--policy", "policy_path", metavar="FILE", help="The criteria and settings, in TOML.")
 @click.option("--candidate", metavar="NAME", help="Judge this candidate, not whether any clears the gate.")
 @click.option("--unseen-trials", default=0, metavar="N", help="Trials that were run and are not in the file.")
+@click.option(
+    "--search",
+    type=click.Choice(get_args(Declared)),
+    help="Declare whether the trials were settled before any result was seen. By default the gate looks for signs.",
+)
+@click.option(
+    "--searched-until", type=date_or_row, metavar="DATE|ROW", help="Judge a shortlist, on only the periods after this."
+)
+@click.option("--shortlist", default=1, metavar="N", help="With --searched-until, take this many of the best.")
+@click.option("--shortlisted", multiple=True, metavar="NAME", help="Or shortlist this candidate. Repeatable.")
 @click.option("--record", type=_OUT, metavar="OUT", help="Write the audit record; for many sweeps, to this folder.")
 @click.option("--report", type=_OUT, metavar="OUT", help="Write an HTML report on a single sweep.")
 @output_options
@@ -40,35 +52,37 @@ _OUT = click.Path(path_type=Path)
 def gate_command(
     sweeps: tuple[str, ...],
     policy_path: str | None,
-    candidate: str | None,
-    unseen_trials: int,
+    shortlisted: tuple[str, ...],
     record: Path | None,
     report: Path | None,
     as_json: bool,
     table: Path | None,
     threads: int | None,
     reading: dict[str, Any],
+    **judging: Any,
 ) -> int:
     """Is the best backtest of a sweep more than luck?
 
-    SWEEP has a row for each period and a column of returns for every candidate that was tried; - is standard input.
+    SWEEP has a row for each period and a column of returns for every candidate, in the order tried. - is standard input.
     Several files, or a folder, are each judged alone.
 
     Exit status: 0 pass, 1 fail, 2 cannot evaluate. For many sweeps, the worst of them.
     """
     policy = Policy() if policy_path is None else Policy.from_toml(policy_path)
+    if shortlisted and judging["shortlist"] != 1:
+        raise click.UsageError("Give --shortlist or --shortlisted, not both.")
+    judging["shortlist"] = list(shortlisted) or judging["shortlist"]
     other_inputs = [policy_path, reading.get("risk_free"), reading.get("benchmark")]
     if len(sweeps) > 1 or Path(sweeps[0]).is_dir():
         if report is not None:
             raise click.UsageError("--report takes one sweep at a time.")
         paths = _files_in(sweeps, other_inputs)
         check_outputs([table, record], [*paths, *other_inputs])
-        options = {"candidate": candidate, "unseen_trials": unseen_trials, **reading}
-        return _gate_many(paths, policy, options, threads, record, table, as_json)
+        return _gate_many(paths, policy, judging | reading, threads, record, table, as_json)
 
     check_outputs([record, report, table], [*sweeps, *other_inputs])
     panel = read_panel(sweeps[0], **reading)
-    result = gate(panel, policy, candidate=candidate, unseen_trials=unseen_trials, threads=threads)
+    result = gate(panel, policy, **judging, threads=threads)
     # Files first: a verdict on the screen then means that they are there.
     if report is not None:
         result.to_html(report)

@@ -19,7 +19,7 @@ def _number_or_path(text: str) -> float | str:
         return text
 
 
-def _date_or_row(text: str) -> int | str:
+def date_or_row(text: str) -> int | str:
     return int(text) if text.isdecimal() else text
 
 
@@ -41,8 +41,8 @@ _INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {"type": _number_or_path, "metavar": "FILE|NUMBER", "help": "The risk-free return per period."},
     ),
     "benchmark": ("--benchmark", {"metavar": "FILE", "help": "Returns to measure against, instead."}),
-    "start": ("--start", {"type": _date_or_row, "metavar": "DATE|ROW", "help": "The first period to keep."}),
-    "end": ("--end", {"type": _date_or_row, "metavar": "DATE|ROW", "help": "The last period to keep."}),
+    "start": ("--start", {"type": date_or_row, "metavar": "DATE|ROW", "help": "The first period to keep."}),
+    "end": ("--end", {"type": date_or_row, "metavar": "DATE|ROW", "help": "The last period to keep."}),
     "periods_per_year": (
         "--periods-per-year",
         {"type": float, "help": "For annual figures, in place of what the dates imply."},

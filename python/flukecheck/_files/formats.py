@@ -11,6 +11,7 @@ import numpy as np
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
+from .._base.progress import WAKE_SECONDS
 from .._tables.containers import to_source_table
 from .._tables.source_table import SourceTable
 from .fork import with_working_polars
@@ -79,7 +80,7 @@ def _parse_aside(content: Path | bytes, reading: Reading) -> SourceTable:
     pool = ThreadPoolExecutor(1)
     parsing = pool.submit(_parse, content, reading)
     pool.shutdown(wait=False)
-    while wait([parsing], timeout=0.05).not_done:
+    while wait([parsing], timeout=WAKE_SECONDS).not_done:
         pass
     return parsing.result()
 

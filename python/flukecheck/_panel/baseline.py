@@ -41,7 +41,7 @@ def aligned_baselines(table: WideTable, options: Options, input_rows: int) -> Ba
         if isinstance(source, float):
             series[name] = np.full(len(table.values), source)
         elif source is not None:
-            series[name], found = _aligned(name, source, table, input_rows, options.equity and name == "benchmark")
+            series[name], found = aligned(name, source, table, input_rows, options.equity and name == "benchmark")
             notes += found
     if len(series) == 2:
         notes += ("Returns are measured against the benchmark alone, so risk_free has no effect.",)
@@ -49,7 +49,7 @@ def aligned_baselines(table: WideTable, options: Options, input_rows: int) -> Ba
     return Baselines(series, notes, against, series[against] if series[against].any() else None)
 
 
-def _aligned(
+def aligned(
     name: str, source: object, table: WideTable, input_rows: int, equity: bool
 ) -> tuple[Floats, tuple[str, ...]]:
     """The series' value for each row of `table`, and notes on how it was found."""

@@ -35,31 +35,49 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
     input_rows = len(table.values)
     table = _settled_rows(table, options)
     baselines = aligned_baselines(table, options, input_rows)
-    baseline = baselines.subtracted
-    scan = Scan(table.values, baseline, threads)
+    scan = Scan(table.values, baselines.subtracted, threads)
     frequency = options.periods_per_year
     if frequency is None and table.times is not None:
         frequency = periods_per_year(table.times)
 
-    is_ordinary = are_all_ordinary(scan.raw)
-    if not is_ordinary:
+    if not are_all_ordinary(scan.raw):
         if not (scan.raw.finite | np.isnan(table.values[0])).all():
             # What is still missing is a hole, which this names.
             complete_rows(table, options.strict)
         if options.check_levels:
             refuse_levels(table, scan.raw, frequency)
-        if columns := rounded_cash_columns(table.values, scan.raw):
-            table = flattened(table, columns, scan.raw, None)
-            scan = Scan(table.values, baseline, threads)
     for name, series in baselines.series.items():
         check_units(name, series, scan.raw, frequency, options.check_levels)
+    return _with_flat_columns_left_out(table, baselines, frequency, scan, options.strict, threads)
+
+
+def later_part(
+    whole: PanelContents, first_row: int, columns: list[int], strict: bool, threads: int | None
+) -> tuple[PanelContents, Scan]:
+    """Some columns of checked returns, from a row on. They are known to be returns, but may now be flat."""
+    table = whole.table.take(slice(first_row, None))
+    table = table._replace(values=table.values[:, columns], names=tuple(table.names[column] for column in columns))
+    series, notes, against, subtracted = whole.baselines
+    series = {name: values[first_row:] for name, values in series.items()}
+    baselines = Baselines(series, notes, against, None if subtracted is None else subtracted[first_row:])
+    scan = Scan(table.values, baselines.subtracted, threads)
+    return _with_flat_columns_left_out(table, baselines, whole.periods_per_year, scan, strict, threads)
+
+
+def _with_flat_columns_left_out(
+    table: WideTable, baselines: Baselines, frequency: float | None, scan: Scan, strict: bool, threads: int | None
+) -> tuple[PanelContents, Scan]:
+    baseline, is_ordinary = baselines.subtracted, are_all_ordinary(scan.raw)
+    if not is_ordinary and (columns := rounded_cash_columns(table.values, scan.raw)):
+        table = flattened(table, columns, scan.raw, None)
+        scan = Scan(table.values, baseline, threads)
     if baseline is not None and (columns := copies_of_baseline(scan.excess, baseline)):
         table = flattened(table, columns, scan.excess, baseline)
         scan = Scan(table.values, baseline, threads)
 
     notes = table.notes + baselines.notes
     if baseline is not None or not is_ordinary:
-        notes += left_out_notes(table, scan.excess, baselines.measured_against, options.strict)
+        notes += left_out_notes(table, scan.excess, baselines.measured_against, strict)
     return PanelContents(table, baselines, frequency, notes + duplicate_notes(table, scan.excess)), scan
 
 

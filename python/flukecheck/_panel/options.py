@@ -80,8 +80,8 @@ def checked_options(
     return Options(
         risk_free,
         benchmark,
-        _bound("start", start),
-        _bound("end", end),
+        None if start is None else as_bound("start", start),
+        None if end is None else as_bound("end", end),
         periods_per_year,
         as_flag("strict", strict),
         as_flag("check_levels", check_levels),
@@ -89,9 +89,9 @@ def checked_options(
     )
 
 
-def _bound(name: str, given: object) -> str | int | None:
+def as_bound(name: str, given: object) -> str | int:
     """A date becomes text at once, so that a panel rebuilt from a record is cut by the very same value."""
-    if given is None or isinstance(given, str):
+    if isinstance(given, str):
         return given
     if isinstance(given, Integral) and not isinstance(given, bool):
         return int(given)

@@ -14,8 +14,9 @@ from .._tables.join import joined_table
 from .._tables.long import long_table
 from .._tables.times import Stamps
 from .._tables.wide_table import WideTable
-from .checks import PanelContents, check
+from .checks import PanelContents, check, later_part
 from .options import Bound, Options, PanelOptions, checked_options
+from .window import rows_searched
 
 _DEFAULTS = Options()
 
@@ -66,11 +67,10 @@ class Panel:
             strict=strict,
             check_levels=check_levels,
         )
-        self._fill(_unchecked(returns), options, None)
+        self._fill(*check(_unchecked(returns), options, None), options)
 
-    def _fill(self, table: WideTable, options: Options, threads: int | None) -> Scan:
-        self._contents: PanelContents
-        self._contents, scan = check(table, options, threads)
+    def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
+        self._contents = contents
         self._evaluated, self._fingerprint = scan.excess.evaluated, scan.excess.fingerprint()
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
@@ -213,7 +213,7 @@ class Panel:
 def panel_from(table: WideTable, options: Options, threads: int | None = None, may_change: bool = False) -> Panel:
     """Unless someone else `may_change` the table's values, the panel never scans them again."""
     panel = Panel.__new__(Panel)
-    scan = panel._fill(table, options, threads)
+    scan = panel._fill(*check(table, options, threads), options)
     panel._scan = None if may_change else scan
     return panel
 
@@ -223,7 +223,7 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
     threads = as_optional_count("threads", threads)
     if not isinstance(returns, Panel):
         panel = Panel.__new__(Panel)
-        scan = panel._fill(to_wide_table(returns), _DEFAULTS, threads)
+        scan = panel._fill(*check(to_wide_table(returns), _DEFAULTS, threads), _DEFAULTS)
     else:
         panel = returns
         scan = panel._scan or Scan(panel.values, panel.baseline, threads)
@@ -234,6 +234,17 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
                 "the array.",
             )
     return panel, Evidence(scan, panel.candidates, panel.periods_per_year, panel.strict, threads)
+
+
+def rows_until(panel: Panel, until: str | int) -> int:
+    return rows_searched(panel._contents.table, until)
+
+
+def part_of(panel: Panel, first_row: int, columns: list[int], threads: int | None) -> tuple[Panel, Evidence]:
+    """The panel of some columns from a row on, which holds its own copy of them."""
+    part = Panel.__new__(Panel)
+    part._scan = part._fill(*later_part(panel._contents, first_row, columns, panel.strict, threads), panel._options)
+    return evidence_of(part, threads)
 
 
 def _unchecked(returns: Any) -> WideTable:

@@ -25,6 +25,23 @@ def in_window(table: WideTable, options: Options) -> WideTable:
     return table.take(slice(first, stop), f"Left out {counted(outside, 'row')} outside the window that was asked for.")
 
 
+def rows_searched(table: WideTable, until: str | int) -> int:
+    """How many of the ordered rows come up to a date, or up to a row number of the input."""
+    name, last = "searched_until", len(table.values) - 1
+    if table.times is None or isinstance(until, int):
+        years = () if table.times is None else range(int(table.bound(0)[:4]), int(table.bound(last)[:4]) + 1)
+        if until in years or (np.diff(table.rows) < 0).any():
+            raise invalid(name, until, f"a date such as '{table.bound(last)}', since this could be a year or a row")
+        if not str(until).isdecimal():
+            raise invalid(name, until, "a row number from 0, or a date if the returns have dates")
+        count = int(np.count_nonzero(table.rows <= min(int(until), table.rows[last])))
+    else:
+        count = _span(table, name, until)[1]
+    if not 0 < count <= last:
+        raise invalid(name, until, f"within the returns, from {table.place(0)} to before {table.place(last)}")
+    return count
+
+
 def _span(table: WideTable, name: str, bound: str | int) -> tuple[int, int]:
     """The rows that `bound` covers: a day takes in all its hours, and a month all its days."""
     if table.times is None:

@@ -1,15 +1,18 @@
 """Whether a stored verdict agrees with itself. Nothing here depends on a method, so it holds for every release."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
-from .._core import digest_of_bytes
+from .._core import digest_of_bytes, rerun_p_values
 from .._verdict.criteria import RULES, Criterion
 from .._verdict.digest import digest_of_names, digest_of_parts
+from .._verdict.policy import core_policy
+from .._verdict.search import treatment_of
 from .._verdict.verdict import Verdict
 
 _OPTIONAL = ("cluster_trials", "pbo", "familywise_test")
@@ -28,6 +31,15 @@ def refuse_misshapen(verdict: Verdict) -> None:
     evaluated = np.flatnonzero(verdict.evaluated).tolist()
     if sorted(verdict.ranking) != evaluated or verdict.subject not in evaluated:
         raise unreadable("its ranking and subject are not among its evaluated candidates")
+    guard, holdout = verdict.search.guard, verdict.search.holdout
+    if guard is not None:
+        columns = {*guard.held, *guard.blends, guard.following_from, guard.probing_from} - {None}
+        if not columns <= set(evaluated) or not len(guard.held) == len(guard.t_statistic) == len(guard.bar):
+            raise unreadable("what its guard found is not of its evaluated candidates")
+    if holdout is not None and (
+        len(holdout.columns) != len(verdict.candidates) or max(holdout.columns) >= holdout.trials
+    ):
+        raise unreadable("its shortlist is not among its trials")
 
 
 def refuse_contradictions(verdict: Verdict) -> None:
@@ -37,27 +49,40 @@ def refuse_contradictions(verdict: Verdict) -> None:
 
 def contradictions(verdict: Verdict) -> Iterator[str]:
     """Each field that does not follow from the others."""
-    for name, (held, implied) in (_outcome(verdict) | _settings(verdict) | _evidence(verdict)).items():
+    for name, (held, implied) in (
+        _outcome(verdict) | _settings(verdict) | _search(verdict) | _evidence(verdict)
+    ).items():
         if held != implied:
             yield f"{name} does not agree with the rest of the record"
 
 
-def _outcome(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
-    """What each field holds, and what the others imply."""
-    count, deflated, test = len(verdict.candidates), verdict.deflated_sharpe, verdict.familywise_test
+def _measures(verdict: Verdict) -> Iterator[tuple[str, dict[int, tuple[float, float]]]]:
+    """For each criterion, the value and the limit of each column that it applies to."""
+    count, policy, test, search = len(verdict.candidates), verdict.policy, verdict.familywise_test, verdict.search
     untested = np.full(count, np.nan)
     values = {
-        "min_dsr": deflated.dsr,
+        "min_dsr": verdict.deflated_sharpe.dsr,
         "max_familywise_p": untested if test is None else test.p_value,
         "min_active_periods": verdict.active_periods,
         "max_pbo": untested if verdict.pbo is None else np.full(count, verdict.pbo.pbo),
     }
-    clears, criteria, subject = verdict.evaluated.copy(), [], verdict.subject
     for key, column in values.items():
-        if (limit := getattr(verdict.policy, key)) is not None:
-            met = [RULES[key].is_met(value, limit) for value in column.tolist()]
-            clears &= met
-            criteria.append(Criterion(key, None if np.isnan(column[subject]) else column[subject], limit, met[subject]))
+        if (limit := getattr(policy, key)) is not None:
+            yield key, dict(enumerate(zip(column.tolist(), repeat(limit))))
+    if (guard := search.guard) is not None:
+        yield "min_steered_t", dict(zip(guard.held, zip(guard.t_statistic, guard.bar, strict=True), strict=True))
+    if search.reruns is not None:
+        yield "max_rerun_p", dict(enumerate(zip(search.reruns.p_value.tolist(), repeat(core_policy(policy).level))))
+
+
+def _outcome(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
+    """What each field holds, and what the others imply."""
+    deflated, subject, clears, criteria = verdict.deflated_sharpe, verdict.subject, verdict.evaluated.copy(), []
+    for key, measures in _measures(verdict):
+        clears[[column for column, measure in measures.items() if not RULES[key].is_met(*measure)]] = False
+        if subject in measures:
+            value, limit = measures[subject]
+            criteria.append(Criterion(key, None if np.isnan(value) else value, limit, RULES[key].is_met(value, limit)))
     in_rank_order = verdict.clears[verdict.ranking].tolist()
     named = verdict.candidates[verdict.ranking[0]] if verdict.candidate is None else verdict.candidate
     return {
@@ -87,14 +112,33 @@ def _settings(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
     return pairs
 
 
+def _search(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
+    search, sharpe = verdict.search, verdict.deflated_sharpe.sharpe
+    pairs: dict[str, tuple[Any, Any]] = {"search.treated_as": (search.treated_as, treatment_of(search))}
+    if search.holdout is not None:
+        pairs["search.holdout.sharpe_after"] = search.holdout.sharpe_after.tobytes(), sharpe.tobytes()
+    if (reruns := search.reruns) is not None:
+        winners, failed = reruns.null_winners, np.flatnonzero(np.isnan(reruns.null_winners)) + 1
+        pairs["search.reruns.p_value"] = reruns.p_value.tobytes(), rerun_p_values(sharpe, list(winners)).tobytes()
+        pairs["search.reruns.errors"] = [rerun for rerun, _ in reruns.errors], failed.tolist()
+        # Reruns stop early only when no candidate can pass.
+        is_whole = len(winners) == reruns.requested or (len(winners) < reruns.requested and not verdict.clears.any())
+        pairs["search.reruns.requested"] = is_whole, True
+    return pairs
+
+
 def _evidence(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
-    it = verdict.evidence
+    it, holdout = verdict.evidence, verdict.search.holdout
+    # After a holdout, the evidence is the whole sweep and the candidates are only its shortlist.
+    trials, names = (
+        (holdout.trials, it.candidates) if holdout else (len(verdict.candidates), digest_of_names(verdict.candidates))
+    )
     baselines = [name for name in ("benchmark", "risk_free") if getattr(it, name) is not None]
     return {
         "evidence.digest": (it.digest, digest_of_parts(it.values, it.candidates, it.dates, it.risk_free, it.benchmark)),
         "evidence.values": (it.values, digest_of_bytes(it._each_candidate) if it._each_candidate else it.values),
-        "evidence.each_candidate": (len(it.each_candidate) in (0, len(verdict.candidates)), True),
-        "evidence.candidates": (it.candidates, digest_of_names(verdict.candidates)),
+        "evidence.each_candidate": (len(it.each_candidate) in (0, trials), True),
+        "evidence.candidates": (it.candidates, names),
         "measured_against": (verdict.measured_against, [*baselines, "zero"][0]),
         "panel_options.risk_free": (verdict.panel_options["risk_free"] is None or "risk_free" in baselines, True),
     }

@@ -15,4 +15,10 @@ class MethodChange(NamedTuple):
 
 
 # Oldest first. A record's `method_revision` is one more than the number of these that its release had.
-CHANGES: list[MethodChange] = []
+CHANGES = [
+    MethodChange(
+        "Since 0.2.0 the gate holds a steered search to a higher bar, and these trials show signs of steering.",
+        ("passed", "clears", "criteria", "subject", "ranking"),
+        lambda verdict: verdict.search.guard is not None and bool(verdict.search.guard.held),
+    ),
+]

@@ -73,7 +73,7 @@ def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
     digests = dict(record["evidence"])
     each_candidate = bytes.fromhex("".join(digests.pop("each_candidate", ())))
     ready = {
-        "criteria": Criteria(Criterion(**criterion) for criterion in record["criteria"]),
+        "criteria": Criteria(_built(Criterion, criterion, {}, {}) for criterion in record["criteria"]),
         "evidence": EvidenceDigest(**digests, _each_candidate=each_candidate),
         "path_sharpes": _tuples([[it["candidate"], it["sharpes"]] for it in record["path_sharpes"]]),
     }

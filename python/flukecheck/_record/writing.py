@@ -13,6 +13,8 @@ from .json_values import as_json, json_values
 def recorded_values(verdict: Verdict) -> dict[str, Any]:
     values = json_values(verdict)
     values["evidence"]["each_candidate"] = list(verdict.evidence.each_candidate)
+    if verdict.search.holdout is not None and isinstance(shortlist := verdict.search.holdout.shortlist, tuple):
+        values["search"]["holdout"]["shortlist"] = as_json(list(map(name_text, shortlist)))
     names = {
         "candidate": None if verdict.candidate is None else name_text(verdict.candidate),
         "path_sharpes": [{"candidate": name_text(name), "sharpes": sharpes} for name, sharpes in verdict.path_sharpes],

@@ -40,9 +40,16 @@ def report_page(result: Verdict) -> str:
 
 
 def _settings(result: Verdict) -> dict[str, object]:
-    settings = asdict(result.policy) | {"unseen_trials": result.unseen_trials}
+    settings = asdict(result.policy) | {
+        "unseen_trials": result.unseen_trials,
+        "search": result.search.declared or "not declared",
+    }
     if result.policy.block_length is None and result.familywise_test is not None:
         settings["block_length"] = f"{result.familywise_test.block_length}, chosen from the returns"
+    if result.search.holdout is not None:
+        settings["searched_until"] = result.search.holdout.searched_until
+    if result.search.reruns is not None:
+        settings["reruns"] = result.search.reruns.requested
     defaults = Options().recorded()
     settings |= {name: it for name, it in result.panel_options.items() if it is not defaults.get(name)}
     if result.path_sharpes:

@@ -10,8 +10,9 @@ from .._verdict.verdict import Verdict
 
 _CAPTIONS = {
     plot.equity_curves: "Each line is one candidate. The more that are tried, the better the best one looks.",
-    plot.luck: "The bars are the best result of a sweep like this one in which nothing has skill. To the right of the "
-    "dashed line, luck is an unlikely explanation.",
+    plot.reruns: "The bars are what this very search finds when there is nothing to predict.",
+    plot.luck: "The bars are the best result of a fixed sweep like this one in which nothing has skill. To the right "
+    "of the dashed line, luck is an unlikely explanation.",
     plot.sharpe_spread: "The hurdle rises with the number of trials and with how widely their results differ.",
     plot.dsr_by_trials: "The gate uses the effective count, in which similar candidates count once.",
     plot.pbo_logits: "The best candidate is picked on half of the history and ranked on the other half, for every way "

@@ -10,6 +10,7 @@ from .. import _core
 from .._base.arrays import Floats, Integers
 from .._base.errors import ErrorCode, EvidenceError
 from .._panel import Panel, evidence_of
+from .._panel.panel import part_of
 from .verdict import Verdict
 
 
@@ -24,7 +25,9 @@ def _judged_returns(result: Verdict) -> tuple[Panel, _core.Evidence]:
 
 
 def ordered_correlations(result: Verdict, columns: Integers) -> Floats:
-    _, evidence = _judged_returns(result)
+    panel, evidence = _judged_returns(result)
+    if (holdout := result.search.holdout) is not None:
+        evidence = part_of(panel, holdout.searched_rows, list(holdout.columns), None)[1]
     ascending = np.sort(columns)
     upper = np.zeros((len(columns), len(columns)))
     upper[np.triu_indices(len(columns), 1)] = _core.correlations(evidence, ascending.tolist())
@@ -34,7 +37,7 @@ def ordered_correlations(result: Verdict, columns: Integers) -> Floats:
 
 
 def excess_totals(result: Verdict, columns: Sequence[int], rows: Integers) -> tuple[NDArray[Any] | None, list[Floats]]:
-    """The dates of `rows`, and each column's running sum of excess returns there."""
+    """The dates of `rows`, and each column's running sum of excess returns there. Both count in the whole sweep."""
     panel, _ = _judged_returns(result)
     baseline = 0.0 if panel.baseline is None else panel.baseline
     totals = [np.cumsum(panel.values[:, column] - baseline)[rows] for column in columns]

@@ -17,6 +17,7 @@ from .._statistics.result import NOT_A_COLUMN, NOT_STORED, Result
 from .criteria import Criteria
 from .digest import EvidenceDigest
 from .policy import Policy
+from .search import Search
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -28,9 +29,11 @@ class Verdict(Result):
         clears: For each candidate, whether it meets every criterion.
         criteria: For the named candidate, or else the strongest.
         subject: That candidate's column number.
-        ranking: Column numbers, strongest first: those that clear, then the active ones, each by DSR.
+        ranking: Column numbers, strongest first: those that clear, those that only the guard stops, then the
+            active ones, each by DSR.
         active_periods: The periods with a non-zero return or, if fewer, those with a non-zero excess return.
         missing: For each diagnostic that is `None`, why it could not be computed. No criterion needed it.
+        search: How the trials were taken to have been chosen. After a holdout, the candidates are its shortlist.
         evidence: The digests of the data, taken with the verdict.
         panel_options: The scalar arguments that the `Panel` was given.
         package_version: The version of flukecheck that gave the verdict.
@@ -55,6 +58,7 @@ class Verdict(Result):
     cluster_trials: ClusterResult | None
     pbo: PboResult | None
     familywise_test: FamilywiseResult | None
+    search: Search = field(default_factory=Search)
     _panel: Panel | None = field(default=None, metadata=NOT_STORED)
 
     @property
@@ -76,6 +80,10 @@ class Verdict(Result):
             columns |= {"sharpe_lower_bound": test.sharpe_lower_bound}
         if self.cluster_trials is not None:
             columns["cluster"] = self.cluster_trials.labels
+        if self.search.holdout is not None:
+            columns["sharpe_before"] = self.search.holdout.sharpe_before
+        if self.search.reruns is not None:
+            columns["rerun_p"] = self.search.reruns.p_value
         return columns
 
     def without_data(self) -> Self:

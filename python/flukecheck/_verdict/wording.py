@@ -7,6 +7,7 @@ from .._base.text import grid, number, number_against_limit, page, periods_text,
 from .._statistics.estimates import sharpe_cells
 from .._statistics.result import SHOWN, basis_sentence, candidate_rows, sharpe_units
 from .criteria import RULES, Criterion
+from .search_wording import search_sentences, ways_on
 from .verdict import Verdict
 
 # Past this many, a count of trials says nothing more.
@@ -21,10 +22,11 @@ def subject_name(result: Verdict) -> str:
 def finding(result: Verdict) -> str:
     """What follows the word PASS or FAIL."""
     total, clearing = len(result.candidates), int(result.clears.sum())
+    gate = "the gate" if result.search.holdout is None else "the gate on the holdout"
     if result.candidate is not None or total == 1:
-        return f"candidate {subject_name(result)} {'clears' if result.passed else 'does not clear'} the gate."
+        return f"candidate {subject_name(result)} {'clears' if result.passed else 'does not clear'} {gate}."
     count, verb = f"{clearing:,}" if clearing else "none", "clear" if clearing > 1 else "clears"
-    return f"{count} of {total:,} candidates {verb} the gate."
+    return f"{count} of {total:,} candidates {verb} {gate}."
 
 
 def criteria_heading(result: Verdict) -> str:
@@ -37,11 +39,17 @@ def criteria_rows(result: Verdict) -> list[list[str]]:
         [
             RULES[criterion.name].title,
             "not tested" if criterion.value is None else number_against_limit(criterion.value, criterion.limit),
-            f"{RULES[criterion.name].direction} {criterion.limit:.15g}",
+            f"{RULES[criterion.name].direction} {_limit_text(criterion)}",
             "met" if criterion.passed else "NOT MET",
         ]
         for criterion in result.criteria
     ]
+
+
+def _limit_text(criterion: Criterion) -> str:
+    """A limit that the policy set is shown as it was typed, and the guard's own is rounded."""
+    is_a_bar = criterion.name == "min_steered_t"
+    return number_against_limit(criterion.limit, criterion.value) if is_a_bar else f"{criterion.limit:.15g}"
 
 
 def criterion_sentence(criterion: Criterion) -> str:
@@ -85,12 +93,16 @@ def strongest_rows(result: Verdict, count: int) -> list[list[str]]:
     """A header, then the strongest candidates, and the named one wherever it ranks."""
     policy, deflated, test = result.policy, result.deflated_sharpe, result.familywise_test
     columns: list[int] = result.ranking[:count].tolist()
-    cells = sharpe_cells(deflated)
+    cells, holdout, reruns = sharpe_cells(deflated), result.search.holdout, result.search.reruns
+    if holdout is not None:
+        cells = {"Sharpe before": lambda at: number(float(holdout.sharpe_before[at]) * sharpe_units(result)[1])} | cells
     if test is not None:
         cells["lower bound"] = lambda at: number(test.sharpe_lower_bound[at] * sharpe_units(result)[1])
     cells["DSR"] = lambda at: number_against_limit(float(deflated.dsr[at]), policy.min_dsr)
     if test is not None:
         cells["family-wise p"] = lambda at: number_against_limit(float(test.p_value[at]), policy.max_familywise_p)
+    if reruns is not None:
+        cells["rerun p"] = lambda at: number_against_limit(float(reruns.p_value[at]), policy.max_familywise_p)
     cells["MinTRL"] = lambda at: periods_text(result.min_track_record.min_track_record[at])
     cells["clears"] = lambda at: yes_or_no(result.clears[at])
     return candidate_rows(result, columns if result.subject in columns else [*columns, result.subject], cells)
@@ -100,6 +112,11 @@ def what_it_would_take(result: Verdict) -> str:
     """Empty after a pass."""
     if result.passed:
         return ""
+    if ways_on(result):
+        return (
+            f"Candidate {subject_name(result)} meets every other criterion, but a search that learns from its results "
+            "finds as much by luck alone. There are three ways on."
+        )
     others = " and ".join(
         _shortfall(result, it.name) for it in result.criteria if not it.passed and it.name != "min_dsr"
     )
@@ -143,8 +160,9 @@ def verdict_text(result: Verdict) -> str:
     sections = [
         [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", basis_sentence(result)],
         [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
+        wrapped(search_sentences(result)),
         [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],
         [heading, *grid(strongest_rows(result, SHOWN))],
-        wrapped(what_it_would_take(result)),
+        wrapped(what_it_would_take(result)) + [line for way in ways_on(result) for line in wrapped(way, "  - ")],
     ]
     return page(sections, result.notes)

@@ -1,11 +1,11 @@
 //! The gate's call and its verdict.
 
-use flukecheck_core::gate::{Submission, gate as judge};
+use flukecheck_core::gate::{Search, Submission, gate as judge};
 use flukecheck_core::runtime::error::Error;
 use flukecheck_core::statistics::estimates::PathSharpes;
 use pyo3::prelude::*;
 
-use crate::call::{exception, or_raise};
+use crate::call::exception;
 use crate::convert::{Array, read_only};
 use crate::policy::Policy;
 use crate::scan::Evidence;
@@ -37,6 +37,13 @@ pub struct Verdict {
     missing: Vec<(&'static str, String)>,
 }
 
+/// None if nothing is known, true if it was steered, false if it was fixed, or the null winners of its reruns.
+#[derive(FromPyObject)]
+pub enum KnownSearch {
+    IsSteered(Option<bool>),
+    NullWinners(Vec<f64>),
+}
+
 #[pyfunction]
 pub fn gate(
     py: Python,
@@ -45,7 +52,7 @@ pub fn gate(
     candidate: Option<usize>,
     unseen_trials: usize,
     path_sharpes: Vec<PathSharpes>,
-    search: Option<&str>,
+    search: KnownSearch,
 ) -> PyResult<Verdict> {
     let submission = Submission {
         candidate,
@@ -53,7 +60,12 @@ pub fn gate(
         path_sharpes: &path_sharpes,
         periods_per_year: evidence.periods_per_year,
         strict: evidence.strict,
-        search: or_raise(search.map(str::parse).transpose())?,
+        search: match &search {
+            KnownSearch::IsSteered(None) => Search::Unknown,
+            KnownSearch::IsSteered(Some(false)) => Search::Fixed,
+            KnownSearch::IsSteered(Some(true)) => Search::Steered,
+            KnownSearch::NullWinners(sharpes) => Search::Rerun(sharpes),
+        },
     };
     let found = evidence.run(py, |evidence, runner| judge(evidence, &policy.0, &submission, runner))?;
 

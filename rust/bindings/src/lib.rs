@@ -32,11 +32,14 @@ mod _core {
         statistics::haircut::{Haircuts, haircut_sharpe},
         statistics::min_trl::{TrackRecord, min_track_record},
         statistics::pbo::{Overfitting, in_sample_blocks, logits, pbo},
+        statistics::search::{bar_groups, most_as_good, rerun_p_values, shortlist, shuffled_bars},
         statistics::steering::Steering,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const MIN_TESTED_PERIODS: usize = flukecheck_core::statistics::familywise::MIN_PERIODS;
     #[pymodule_export]
     const ERROR_CODES: &[&str] = flukecheck_core::runtime::error::Code::NAMES;
 }

@@ -51,6 +51,11 @@ impl Policy {
         };
         or_raise(policy.check()).map(|()| Self(policy))
     }
+
+    #[getter]
+    fn level(&self) -> f64 {
+        self.0.level()
+    }
 }
 
 /// A row of the table of criteria.

@@ -67,6 +67,11 @@ impl Moments {
     }
 
     #[getter]
+    fn sharpe(&self, py: Python) -> Array<f64> {
+        self.each(py, |it| if it.is_evaluated() { it.sharpe } else { f64::NAN })
+    }
+
+    #[getter]
     fn autocorrelation(&self, py: Python) -> Array<f64> {
         self.each(py, |it| it.autocorrelation)
     }

@@ -7,4 +7,5 @@ pub mod familywise;
 pub mod haircut;
 pub mod min_trl;
 pub mod pbo;
+pub mod search;
 pub mod steering;

@@ -1,10 +1,12 @@
 //! The one table of criteria. The verdict, its text, its report and the checks on a stored record all read it.
 
+use super::Search;
 use super::policy::Policy;
 use crate::data::evidence::Evidence;
 use crate::statistics::cscv::Overfitting;
 use crate::statistics::dsr::Deflated;
 use crate::statistics::familywise::Familywise;
+use crate::statistics::rerun;
 use crate::statistics::steering::Steering;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -64,6 +66,18 @@ pub const RULES: &[Rule] = &[
         sentence: "The limit is the most that luck could give, however the trials were chosen from earlier results.",
         measure: |found, column| found.steering?.held_at(column).map(|held| (held.t_statistic, held.bar)),
     },
+    Rule {
+        key: "max_rerun_p",
+        direction: Direction::AtMost,
+        title: "rerun p-value",
+        sentence: "On prices with no direction to predict, the same search did as well {share} of the time.",
+        measure: |found, column| match found.search {
+            Search::Rerun(null_winners) => {
+                Some((rerun::p_value(found.evidence.moments[column].sharpe, null_winners), found.policy.level()))
+            }
+            _ => None,
+        },
+    },
 ];
 
 /// How one candidate did against one rule.
@@ -93,6 +107,7 @@ pub(super) struct Findings<'a> {
     pub familywise_test: Option<&'a Familywise>,
     pub pbo: Option<&'a Overfitting>,
     pub steering: Option<&'a Steering>,
+    pub search: Search<'a>,
 }
 
 impl Findings<'_> {

@@ -13,14 +13,23 @@ use crate::statistics::dsr::{self, Deflated, Trials};
 use crate::statistics::estimates::{Estimates, PathSharpes};
 use crate::statistics::familywise::{self, Familywise};
 use crate::statistics::min_trl::{TrackRecord, min_track_record};
-use crate::statistics::steering::{self, Declared, Question, Steering};
+use crate::statistics::steering::{self, Question, Steering};
 use criteria::{Criterion, Findings};
-use policy::Policy;
+use policy::{Policy, USUAL_CONFIDENCE};
 
-/// The confidence at which a diagnostic is reported when its criterion is off.
-const USUAL_CONFIDENCE: f64 = 0.95;
 /// Ten times the fewest at which a p-value could still reach 0.05, so that the draws do not decide it.
 const RESAMPLES_PER_UNSEEN_TRIAL: usize = 200;
+
+/// What is known of how the trials were chosen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Search<'a> {
+    /// Nothing, so the guard looks for signs of steering.
+    Unknown,
+    Fixed,
+    Steered,
+    /// The search was run again on null prices, and these are its winners' Sharpe ratios.
+    Rerun(&'a [f64]),
+}
 
 /// What the gate is told about a sweep, beside its returns.
 pub struct Submission<'a> {
@@ -29,7 +38,7 @@ pub struct Submission<'a> {
     pub path_sharpes: &'a [PathSharpes],
     pub periods_per_year: Option<f64>,
     pub strict: bool,
-    pub search: Option<Declared>,
+    pub search: Search<'a>,
 }
 
 /// A diagnostic that no criterion needs may be missing, and then holds the reason.
@@ -49,7 +58,7 @@ pub struct Verdict {
     pub cluster_trials: Result<Clusters>,
     pub pbo: Result<Overfitting>,
     pub familywise_test: Result<Familywise>,
-    /// `None` if the search was declared fixed, or no candidate met the other criteria.
+    /// `None` if the search was declared fixed or was rerun, or no candidate met the other criteria.
     pub steering: Option<Steering>,
 }
 
@@ -81,18 +90,19 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
         familywise_test: familywise_test.as_ref().ok(),
         pbo: pbo.as_ref().ok(),
         steering: None,
+        search: submission.search,
     };
     let meets = |findings: &Findings, column: usize| findings.criteria_of(column).all(|it| it.passed);
     let contenders: Vec<usize> = active.iter().copied().filter(|&column| meets(&findings, column)).collect();
     let question = Question {
         contenders: &contenders,
         named: submission.candidate,
-        is_declared_steered: submission.search == Some(Declared::Steered),
-        level: level_of(policy),
+        is_declared_steered: submission.search == Search::Steered,
+        level: policy.level(),
         unseen_trials: submission.unseen_trials,
         familywise_test: findings.familywise_test,
     };
-    let needs_guard = !contenders.is_empty() && submission.search != Some(Declared::Fixed);
+    let needs_guard = !contenders.is_empty() && matches!(submission.search, Search::Unknown | Search::Steered);
     let steering = needs_guard.then(|| steering::guard(evidence, &question, runner)).transpose()?;
     let findings = Findings { steering: steering.as_ref(), ..findings };
     let mut clears = vec![false; evidence.candidates()];
@@ -133,10 +143,6 @@ fn required_if<T>(required: bool, diagnostic: Result<T>) -> Result<Result<T>> {
     }
 }
 
-fn level_of(policy: &Policy) -> f64 {
-    policy.max_familywise_p.unwrap_or(1.0 - USUAL_CONFIDENCE)
-}
-
 fn test_family(
     evidence: &Evidence,
     active: &[usize],
@@ -144,7 +150,7 @@ fn test_family(
     unseen_trials: usize,
     runner: &Runner,
 ) -> Result<Familywise> {
-    let level = level_of(policy);
+    let level = policy.level();
     let for_unseen = unseen_trials.saturating_mul(RESAMPLES_PER_UNSEEN_TRIAL).min(MAX_RESAMPLES);
     let resamples = policy.bootstrap.resamples.max(for_unseen);
     let smallest_p = (1.0 + unseen_trials as f64) / (1 + resamples) as f64;

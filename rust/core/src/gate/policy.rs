@@ -4,6 +4,9 @@ use crate::bootstrap::Bootstrap;
 use crate::runtime::error::{Result, ensure};
 use crate::statistics::estimates::ErrorModel;
 
+/// The confidence at which a diagnostic is reported when its criterion is off.
+pub(super) const USUAL_CONFIDENCE: f64 = 0.95;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Policy {
     pub min_dsr: Option<f64>,
@@ -17,6 +20,11 @@ pub struct Policy {
 }
 
 impl Policy {
+    /// The share of skill-less sweeps that may pass.
+    pub fn level(&self) -> f64 {
+        self.max_familywise_p.unwrap_or(1.0 - USUAL_CONFIDENCE)
+    }
+
     pub fn check(&self) -> Result<()> {
         ensure!(
             self.min_dsr.is_some() || self.max_familywise_p.is_some(),

@@ -9,4 +9,6 @@ pub mod formulas;
 mod hac;
 pub mod haircut;
 pub mod min_trl;
+pub mod rerun;
+pub mod shortlist;
 pub mod steering;

@@ -12,35 +12,13 @@ mod probing;
 mod sketch;
 
 use crate::data::evidence::Evidence;
-use crate::runtime::error::{Code, Error, Result};
+use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 use crate::statistics::familywise::Familywise;
 use sketch::Sketch;
 
 /// Beside candidates that are judged as usual, and so use nearly all of the level, the bar gets this share of it.
 const SHARE_OF_LEVEL: f64 = 0.2;
-
-/// What the user says of the search.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Declared {
-    Fixed,
-    Steered,
-}
-
-impl std::str::FromStr for Declared {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "fixed" => Ok(Self::Fixed),
-            "steered" => Ok(Self::Steered),
-            _ => Err(Error::new(
-                Code::InvalidParameter,
-                format!(r#"search must be "fixed" or "steered", not {name:?}."#),
-            )),
-        }
-    }
-}
 
 /// A candidate that met every other criterion, and must also reach a bar.
 #[derive(Debug, Clone)]

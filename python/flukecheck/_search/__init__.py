@@ -1,0 +1,1 @@
+"""Rerunning a whole search on null prices."""

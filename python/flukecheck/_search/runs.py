@@ -1,0 +1,94 @@
+"""One run of the user's search, on the real prices or on null ones."""
+
+import math
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _core
+from .._base.arrays import Floats, Integers
+from .._base.errors import ErrorCode, EvidenceError
+from .._base.names import label
+from .._load import load_panel
+from .._panel import Panel, evidence_of
+from .._panel.baseline import aligned
+from .._tables.containers import to_wide_table
+from .._tables.source_table import Label, SourceTable
+from .._tables.wide_table import WideTable
+from .._verdict.policy import Policy, core_policy
+from .prices import Prices
+
+_MAX_MESSAGE_LETTERS = 300
+
+
+class Outcome(NamedTuple):
+    """The winner's Sharpe ratio or, if the run raised an error, NaN with the error's type and message."""
+
+    winner: float
+    error: str | None = None
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Runs:
+    """All that a worker needs. `benchmark` has a return for each row of the prices after the first."""
+
+    search: Callable[[Any], object]
+    prices: Prices
+    policy: Policy
+    options: dict[str, Any]
+    benchmark: Floats | None
+    threads: int | None
+
+    def on_real_prices(self) -> Panel:
+        try:
+            returns = self.search(self.prices.real())
+        except Exception as error:
+            message = f"The search raised {type(error).__name__} on the real prices: {_message_of(error)}"
+            raise EvidenceError(ErrorCode.SEARCH_FAILED, message) from error
+        # A search may write each run's returns into the same array.
+        return self._panel(deepcopy(returns), None)
+
+    def on_null_prices(self, rerun: int) -> Outcome:
+        bars = self.prices.shuffled_bars(self.policy.seed, rerun)
+        null = self.prices.null(bars)
+        try:
+            return Outcome(self.winner(self._panel(self.search(null), bars)))
+        except Exception as error:
+            return Outcome(math.nan, type(error).__name__, _message_of(error))
+
+    def winner(self, panel: Panel) -> float:
+        """The best Sharpe ratio among the candidates that are active enough."""
+        evidence = evidence_of(panel, self.threads)[1]
+        best = _core.shortlist(evidence, core_policy(self.policy), 1)
+        return float(evidence.scan.excess.sharpe[best[0]]) if best else -math.inf
+
+    def _panel(self, returns: object, bars: Integers | None) -> Panel:
+        if isinstance(returns, Panel) and (self.benchmark is not None or returns.benchmark is not None):
+            message = "Have the search give plain returns, and give benchmark= to gate_search, which reorders it too."
+            raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
+        if self.benchmark is None:
+            return load_panel(returns, self.threads, **self.options)
+        # The benchmark is one more asset. Left in the real order, it would make every null winner look worse.
+        series = np.concatenate([[np.nan], self.benchmark if bars is None else self.benchmark[bars]])
+        return load_panel(returns, self.threads, benchmark=self._lined_up(series, returns), **self.options)
+
+    def _lined_up(self, series: Floats, returns: Any) -> SourceTable:
+        """By date where the returns have dates. Otherwise they are taken to end where the prices do."""
+        table, times = to_wide_table(returns), self.prices.times
+        if times is None or table.times is None:
+            return SourceTable(series[-len(table.values) :, None], ("benchmark",))
+        return SourceTable(series[:, None], ("benchmark",), (Label("date", times),))
+
+
+def benchmark_by_bar(benchmark: object, prices: Prices) -> Floats:
+    """The benchmark's return in each row of the prices after the first."""
+    rows = WideTable(np.zeros((len(prices), 1)), ("prices",), prices.times).take(slice(1, None))
+    return aligned("benchmark", benchmark, rows, len(prices), equity=True)[0]
+
+
+def _message_of(error: Exception) -> str:
+    return label(str(error))[:_MAX_MESSAGE_LETTERS]
