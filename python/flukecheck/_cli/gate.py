@@ -41,9 +41,9 @@ _OUT = click.Path(path_type=Path)
     help="Declare whether the trials were settled before any result was seen. By default the gate looks for signs.",
 )
 @click.option(
-    "--searched-until", type=date_or_row, metavar="DATE|ROW", help="Judge a shortlist, on only the periods after this."
+    "--searched-until", type=date_or_row, metavar="DATE|ROW", help="Judge a shortlist on only the later periods."
 )
-@click.option("--shortlist", default=1, metavar="N", help="With --searched-until, take this many of the best.")
+@click.option("--shortlist", default=1, metavar="N", help="With --searched-until, take the best N.")
 @click.option("--shortlisted", multiple=True, metavar="NAME", help="Or shortlist this candidate. Repeatable.")
 @click.option("--record", type=_OUT, metavar="OUT", help="Write the audit record; for many sweeps, to this folder.")
 @click.option("--report", type=_OUT, metavar="OUT", help="Write an HTML report on a single sweep.")
@@ -63,8 +63,8 @@ def gate_command(
 ) -> int:
     """Is the best backtest of a sweep more than luck?
 
-    SWEEP has a row for each period and a column of returns for every candidate, in the order tried. - is standard input.
-    Several files, or a folder, are each judged alone.
+    SWEEP has a row for each period and a column of returns for every candidate, in the order tried.
+    - is standard input. Several files, or a folder, are each judged alone.
 
     Exit status: 0 pass, 1 fail, 2 cannot evaluate. For many sweeps, the worst of them.
     """

@@ -8,12 +8,16 @@ import numpy as np
 
 from .. import _core
 from .._base.arguments import as_floats
-from .._base.arrays import Floats, Integers
+from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted
 from .._tables.containers import to_wide_table
 from .._tables.times import Times
 from .layout import array_layout, named_layout, refuse_bad_prices
+from .market import Market, NullReturns
+
+# A crash that is stretched still leaves a price: at least this share of the close before.
+_MIN_MULTIPLE = 0.01
 
 
 class Prices:
@@ -39,11 +43,10 @@ class Prices:
             raise EvidenceError(ErrorCode.BAD_DATE, "The prices must be oldest first, with one row for each date.")
         refuse_bad_prices(self._values, self._layout, names)
         values, layout = self._values, self._layout
-        # Each price as a multiple of the close before it, which is how a bar is carried to another place.
-        self._multiples = values[1:, layout.priced] / values[:-1, layout.anchors]
-        self._close_places = [layout.priced.index(column) for column in layout.closes]
-        self._anchor_places = [layout.closes.index(column) for column in layout.anchors]
-        self._groups = _core.bar_groups([self._multiples[:, place] - 1 for place in self._close_places])
+        self.market = Market(values[1:, layout.closes] / values[:-1, layout.closes] - 1)
+        # How far each price stands from its bar's close, as a share of the close before.
+        self._offsets = (values[1:, layout.priced] - values[1:, layout.anchors]) / values[:-1, layout.anchors]
+        self._asset_of = [layout.closes.index(column) for column in layout.anchors]
 
     def __len__(self) -> int:
         return len(self._values)
@@ -55,15 +58,14 @@ class Prices:
         """A copy, so that a search that changes its input changes nothing else."""
         return self._source.clone() if self._library == "polars" else self._source.copy()
 
-    def shuffled_bars(self, seed: int, rerun: int) -> Integers:
-        """For each row after the first, which of those rows' bars it gets."""
-        return _core.shuffled_bars(self._groups, seed, rerun)
-
-    def null(self, bars: Integers) -> Any:
-        layout, multiples, values = self._layout, self._multiples[bars], self._values.copy()
-        closes = np.cumprod(np.vstack([values[:1, layout.closes], multiples[:-1, self._close_places]]), axis=0)
-        values[1:, layout.priced] = closes[:, self._anchor_places] * multiples
-        values[1:, layout.carried] = self._values[1:, layout.carried][bars]
+    def null(self, null: NullReturns) -> Any:
+        """One increasing map moves every price of a bar, so the high stays highest and the low lowest."""
+        layout, assets, values = self._layout, self._asset_of, self._values.copy()
+        growth = np.maximum(1 + null.returns[:-1], _MIN_MULTIPLE)
+        closes_before = np.cumprod(np.vstack([values[:1, layout.closes], growth]), axis=0)
+        multiples = 1 + null.returns[:, assets] + null.stretches[:, assets] * self._offsets[null.bars]
+        values[1:, layout.priced] = closes_before[:, assets] * np.maximum(multiples, _MIN_MULTIPLE)
+        values[1:, layout.carried] = self._values[1:, layout.carried][null.bars]
         return self._like_the_source(values)
 
     def _like_the_source(self, values: Floats) -> Any:

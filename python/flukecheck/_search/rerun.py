@@ -19,7 +19,7 @@ from .._panel import evidence_of
 from .._verdict.policy import DEFAULT_POLICY, Policy, core_policy
 from .._verdict.search import Reruns, Search
 from .prices import Prices
-from .runs import Outcome, Runs, benchmark_by_bar
+from .runs import Outcome, Runs, benchmark_of
 
 # An executor's size is unknown, so it is kept this many reruns ahead.
 _RERUNS_AHEAD = 256
@@ -39,10 +39,10 @@ def gate_search(
 ) -> GateResult:
     """Did this search find more on the real prices than it finds on prices with nothing to predict?
 
-    The search is run on the real prices, and again on null prices: the same bars in another order, which keeps their
-    drift, their volatility and the correlation between assets. The p-value is (1 + null winners at least as good) /
-    (1 + reruns), and must be at most the policy's `max_familywise_p`. That holds however the search chooses its trials,
-    so it takes the place of the guard. The policy's other criteria stay.
+    The search is run on the real prices, and again on null prices: the same shocks in another order, which keeps the
+    drift, the clusters of volatility and the correlation between assets. The p-value is (1 + null winners at least as
+    good) / (1 + reruns), and must be at most the policy's `max_familywise_p`. That holds however the search chooses its
+    trials, so it takes the place of the guard. The policy's other criteria stay.
 
     Args:
         search: The whole search, from prices to the returns of its trials or of its winner alone. It must work out
@@ -52,7 +52,7 @@ def gate_search(
         reruns: How many to make at most. They are seeded by number, and stop once the p-value cannot meet its limit.
         executor: Any `concurrent.futures.Executor`. It never changes the result.
         candidate: As for `gate`, like `policy` and `threads`.
-        panel_options: Options of `read_panel`, which apply to every run. A benchmark is reordered with the prices.
+        panel_options: Options of `read_panel`, which apply to every run. A benchmark moves with the null prices.
 
     Raises:
         EvidenceError: The prices or the real run's returns are unusable, or the search raised an error on the real
@@ -62,10 +62,10 @@ def gate_search(
         raise invalid("search", search, "a function from prices to returns")
     requested, executor = as_count("reruns", reruns), as_executor(executor)
     most_as_good = _core.most_as_good(requested, core_policy(policy))
-    market, options = Prices(prices), with_series_read(panel_options, panel_options.get("day_first"))
+    real, options = Prices(prices), with_series_read(panel_options, panel_options.get("day_first"))
     benchmark = options.pop("benchmark", None)
-    by_bar = None if benchmark is None else benchmark_by_bar(benchmark, market)
-    runs = Runs(search, market, policy, options, by_bar, as_optional_count("threads", threads))
+    tied = None if benchmark is None else benchmark_of(benchmark, real)
+    runs = Runs(search, real, policy, options, tied, as_optional_count("threads", threads))
 
     panel = runs.on_real_prices()
     evidence = evidence_of(panel, threads)[1]
@@ -86,7 +86,7 @@ def gate_search(
         null_winners=read_only(np.array(winners)),
         errors=tuple((rerun, str(it.error)) for rerun, it in errors),
         p_value=_core.rerun_p_values(evidence.scan.excess.sharpe, winners),
-        prices_digest=market.digest(),
+        prices_digest=real.digest(),
         first_error=errors[0][1].message if errors else None,
     )
     return judge(panel, evidence, policy, Search(reruns=made), candidate)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _core
-from .._base.arrays import Floats, Integers
+from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
 from .._load import load_panel
@@ -19,6 +19,7 @@ from .._tables.containers import to_wide_table
 from .._tables.source_table import Label, SourceTable
 from .._tables.wide_table import WideTable
 from .._verdict.policy import Policy, core_policy
+from .market import Benchmark
 from .prices import Prices
 
 _MAX_MESSAGE_LETTERS = 300
@@ -34,13 +35,13 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Runs:
-    """All that a worker needs. `benchmark` has a return for each row of the prices after the first."""
+    """All that a worker needs."""
 
     search: Callable[[Any], object]
     prices: Prices
     policy: Policy
     options: dict[str, Any]
-    benchmark: Floats | None
+    benchmark: Benchmark | None
     threads: int | None
 
     def on_real_prices(self) -> Panel:
@@ -50,13 +51,15 @@ class Runs:
             message = f"The search raised {type(error).__name__} on the real prices: {_message_of(error)}"
             raise EvidenceError(ErrorCode.SEARCH_FAILED, message) from error
         # A search may write each run's returns into the same array.
-        return self._panel(deepcopy(returns), None)
+        return self._panel(deepcopy(returns), None if self.benchmark is None else self.benchmark.returns)
 
     def on_null_prices(self, rerun: int) -> Outcome:
-        bars = self.prices.shuffled_bars(self.policy.seed, rerun)
-        null = self.prices.null(bars)
+        seed = self.policy.seed
+        null = self.prices.market.null(seed, rerun)
+        prices = self.prices.null(null)
+        benchmark = None if self.benchmark is None else self.benchmark.null(null, seed, rerun)
         try:
-            return Outcome(self.winner(self._panel(self.search(null), bars)))
+            return Outcome(self.winner(self._panel(self.search(prices), benchmark)))
         except Exception as error:
             return Outcome(math.nan, type(error).__name__, _message_of(error))
 
@@ -66,14 +69,13 @@ class Runs:
         best = _core.shortlist(evidence, core_policy(self.policy), 1)
         return float(evidence.scan.excess.sharpe[best[0]]) if best else -math.inf
 
-    def _panel(self, returns: object, bars: Integers | None) -> Panel:
-        if isinstance(returns, Panel) and (self.benchmark is not None or returns.benchmark is not None):
-            message = "Have the search give plain returns, and give benchmark= to gate_search, which reorders it too."
+    def _panel(self, returns: object, benchmark: Floats | None) -> Panel:
+        if isinstance(returns, Panel) and (benchmark is not None or returns.benchmark is not None):
+            message = "Have the search give plain returns, and give benchmark= to gate_search, which makes it null too."
             raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
-        if self.benchmark is None:
+        if benchmark is None:
             return load_panel(returns, self.threads, **self.options)
-        # The benchmark is one more asset. Left in the real order, it would make every null winner look worse.
-        series = np.concatenate([[np.nan], self.benchmark if bars is None else self.benchmark[bars]])
+        series = np.concatenate([[np.nan], benchmark])
         return load_panel(returns, self.threads, benchmark=self._lined_up(series, returns), **self.options)
 
     def _lined_up(self, series: Floats, returns: Any) -> SourceTable:
@@ -84,10 +86,10 @@ class Runs:
         return SourceTable(series[:, None], ("benchmark",), (Label("date", times),))
 
 
-def benchmark_by_bar(benchmark: object, prices: Prices) -> Floats:
-    """The benchmark's return in each row of the prices after the first."""
+def benchmark_of(benchmark: object, prices: Prices) -> Benchmark:
+    """From its returns or its levels, which must cover each row of the prices after the first."""
     rows = WideTable(np.zeros((len(prices), 1)), ("prices",), prices.times).take(slice(1, None))
-    return aligned("benchmark", benchmark, rows, len(prices), equity=True)[0]
+    return Benchmark(aligned("benchmark", benchmark, rows, len(prices), equity=True)[0], prices.market)
 
 
 def _message_of(error: Exception) -> str:

@@ -49,12 +49,18 @@ def _guard(result: Verdict, guard: Guard) -> str:
 
     signs = ["It was declared so."] if result.search.declared == "steered" else []
     if guard.following_from is not None:
-        signs.append(f"From trial {name(guard.following_from)} on, trials stay near the earlier ones that did well.")
+        signs.append(
+            f"From candidate {name(guard.following_from)} on, trials stay near the earlier ones that did well."
+        )
     if guard.probing_from is not None:
-        signs.append(f"From trial {name(guard.probing_from)} on, trials differ by a hair, as a gradient's probes do.")
+        signs.append(
+            f"From candidate {name(guard.probing_from)} on, trials differ by a hair, as a gradient's probes do."
+        )
     if guard.blends:
         verb = "is a blend" if len(guard.blends) == 1 else "are blends"
-        signs.append(f"Of the trials, {listing([result.candidates[at] for at in guard.blends])} {verb} of weaker ones.")
+        signs.append(
+            f"Of the candidates, {listing([result.candidates[at] for at in guard.blends])} {verb} of weaker ones."
+        )
     if not signs:
         return "Search: taken as fixed. With the columns in the order tried, no trial shows that results chose it."
     if not guard.held:
@@ -65,7 +71,7 @@ def _guard(result: Verdict, guard: Guard) -> str:
 
 def _holdout(result: Verdict, holdout: Holdout) -> str:
     until = holdout.searched_until
-    place = f"row {until}" if isinstance(until, int) else label(until)
+    place = f"row {until}" if isinstance(until, int) else label(until.removesuffix("T00:00:00"))
     if isinstance(holdout.shortlist, tuple):
         chosen = f"the {len(holdout.columns):,} named"
     elif len(holdout.columns) == 1:

@@ -32,7 +32,7 @@ mod _core {
         statistics::haircut::{Haircuts, haircut_sharpe},
         statistics::min_trl::{TrackRecord, min_track_record},
         statistics::pbo::{Overfitting, in_sample_blocks, logits, pbo},
-        statistics::search::{bar_groups, most_as_good, rerun_p_values, shortlist, shuffled_bars},
+        statistics::search::{fit_volatility, most_as_good, null_returns, rerun_p_values, shortlist, shuffled_bars},
         statistics::steering::Steering,
     };
 

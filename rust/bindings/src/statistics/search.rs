@@ -1,5 +1,6 @@
 //! What the holdout and the rerun ask of the core.
 
+use flukecheck_core::statistics::null_prices::{self, Volatility};
 use flukecheck_core::statistics::{rerun, shortlist as best};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -15,16 +16,26 @@ pub fn shortlist(py: Python, evidence: &Evidence, policy: &Policy, count: usize)
     evidence.run(py, |evidence, runner| best::shortlist(evidence, count, min_active_periods, threshold, runner))
 }
 
-/// `moves` holds a contiguous array of returns for each of one or more assets.
 #[pyfunction]
-pub fn bar_groups(py: Python, moves: Vec<PyReadonlyArray1<f64>>) -> PyResult<Array<i64>> {
-    let moves = moves.iter().map(|asset| asset.as_slice()).collect::<Result<Vec<_>, _>>()?;
-    Ok(read_only(py, py.detach(|| rerun::groups(&moves))))
+pub fn fit_volatility(py: Python, returns: PyReadonlyArray1<f64>) -> PyResult<Volatility> {
+    let returns = returns.as_slice()?;
+    Ok(py.detach(|| null_prices::fit_volatility(returns)))
 }
 
 #[pyfunction]
-pub fn shuffled_bars(groups: PyReadonlyArray1<i64>, seed: u64, rerun: u64) -> PyResult<Array<i64>> {
-    Ok(read_only(groups.py(), rerun::shuffled_bars(groups.as_slice()?, seed, rerun)))
+pub fn shuffled_bars(py: Python, count: usize, seed: u64, rerun: u64) -> Array<usize> {
+    read_only(py, null_prices::shuffled_bars(count, seed, rerun))
+}
+
+#[pyfunction]
+pub fn null_returns(
+    py: Python,
+    returns: PyReadonlyArray1<f64>,
+    model: Volatility,
+    bars: PyReadonlyArray1<usize>,
+) -> PyResult<(Array<f64>, Array<f64>)> {
+    let (null, stretches) = null_prices::null_returns(returns.as_slice()?, model, bars.as_slice()?);
+    Ok((read_only(py, null), read_only(py, stretches)))
 }
 
 #[pyfunction]

@@ -9,6 +9,7 @@ pub mod formulas;
 mod hac;
 pub mod haircut;
 pub mod min_trl;
+pub mod null_prices;
 pub mod rerun;
 pub mod shortlist;
 pub mod steering;

@@ -17,28 +17,40 @@ const TRIALS_AT_ONCE: usize = 128;
 /// A trial with less of its variance unexplained is a blend of earlier ones, but for the rounding in a file.
 const NOTHING_NEW: f64 = 1e-6;
 
-/// The bar for each of the ascending `columns`. `hidden_directions` are those that the search knew and no column shows.
+/// The bar for each of the ascending `columns`, with the trials tried in `order`.
+///
+/// `hidden_directions` are those that the search knew of and no column shows.
 pub fn bars(
     evidence: &Evidence,
+    order: &[usize],
     columns: &[usize],
     level: f64,
     hidden_directions: usize,
     runner: &Runner,
 ) -> Result<Vec<f64>> {
-    let (mut parts, mut sizes) = (Parts::default(), Vec::new());
-    let mut coming = &evidence.evaluated[..];
+    let (mut parts, mut found, mut coming) = (Parts::default(), vec![Vec::new(); columns.len()], order);
+    let mut take_in = |parts: &mut Parts, batch: &[usize]| -> Result<()> {
+        for (column, loadings) in batch.iter().zip(parts.take_in(evidence, batch, runner)?) {
+            if let Ok(place) = columns.binary_search(column) {
+                found[place] = loadings;
+            }
+        }
+        Ok(())
+    };
     while parts.columns.len() < MAX_PARTS && !coming.is_empty() {
-        let batch = coming.split_off(..TRIALS_AT_ONCE.min(coming.len())).unwrap_or_default();
-        let loadings = parts.take_in(evidence, batch, runner)?;
-        sizes.extend(batch.iter().zip(loadings).filter(|(it, _)| columns.binary_search(it).is_ok()).map(|it| it.1));
+        take_in(&mut parts, coming.split_off(..TRIALS_AT_ONCE.min(coming.len())).unwrap_or_default())?;
     }
-    parts.unexamined += coming.len();
-    for batch in columns[sizes.len()..].chunks(TRIALS_AT_ONCE) {
-        sizes.extend(parts.loadings(evidence, batch, runner)?);
+    let unexamined = parts.unplaced + coming.len();
+    let mut wanted: Vec<usize> =
+        coming.iter().copied().filter(|column| columns.binary_search(column).is_ok()).collect();
+    if !wanted.is_empty() {
+        // So late in an open-ended search the box is little lower than the ball, so only the strongest get it.
+        wanted.sort_by(|&a, &b| evidence.moments[b].sharpe.total_cmp(&evidence.moments[a].sharpe));
+        take_in(&mut parts, &wanted[..wanted.len().min(TRIALS_AT_ONCE)])?;
     }
 
     let periods = evidence.periods();
-    let directions = (parts.columns.len() + parts.unexamined + hidden_directions).min(periods);
+    let directions = (parts.columns.len() + unexamined + hidden_directions).min(periods);
     let (ball, envelope) = (ball_radius(directions, level / 2.0), envelope(parts.columns.len(), level / 2.0));
     let bar = |mut loadings: Vec<f64>| {
         let beyond = (1.0 - loadings.iter().map(|it| it * it).sum::<f64>()).max(0.0).sqrt();
@@ -48,7 +60,7 @@ pub fn bars(
         // A hidden direction can steer a later part, whose luck is then known beforehand. The ball still holds.
         studentised(if hidden_directions > 0 { ball } else { ball.min(boxed) }, periods as f64)
     };
-    Ok(sizes.into_iter().map(bar).collect())
+    Ok(found.into_iter().map(bar).collect())
 }
 
 /// A Cholesky factor of the correlations, in trial order, without the trials that add nothing.
@@ -57,38 +69,34 @@ struct Parts {
     columns: Vec<usize>,
     /// Each one's loadings on the earlier parts, and last on its own.
     rows: Vec<Vec<f64>>,
-    unexamined: usize,
+    /// The trials that had a new part when there was no more room.
+    unplaced: usize,
 }
 
 impl Parts {
     /// The loadings of each of `batch`, which adds its new part if it has one and there is room.
     fn take_in(&mut self, evidence: &Evidence, batch: &[usize], runner: &Runner) -> Result<Vec<Vec<f64>>> {
-        let (known, count) = (self.columns.len(), self.columns.len() + batch.len());
-        let correlations = condensed::<f64>(evidence, &[&self.columns, batch].concat(), runner)?;
-        let mut places: Vec<usize> = (0..known).collect();
-        let each = |(place, &column): (usize, &usize)| {
-            let mut loadings = self.solve(places.iter().map(|&part| correlations[pair(part, place, count)]));
+        let mut columns = [&self.columns, batch].concat();
+        columns.sort_unstable();
+        let correlations = condensed::<f64>(evidence, &columns, runner)?;
+        let place_of = |column: &usize| columns.partition_point(|other| other < column);
+        let between = |a: usize, b: usize| correlations[row_start(a.min(b), columns.len()) + a.abs_diff(b) - 1];
+        let mut places: Vec<usize> = self.columns.iter().map(place_of).collect();
+        let each = |column: &usize| {
+            let place = place_of(column);
+            let mut loadings = self.solve(places.iter().map(|&part| between(part, place)));
             let unexplained = 1.0 - loadings.iter().map(|it| it * it).sum::<f64>();
             if unexplained > NOTHING_NEW && self.columns.len() < MAX_PARTS {
                 loadings.push(unexplained.sqrt());
                 self.rows.push(loadings.clone());
-                self.columns.push(column);
+                self.columns.push(*column);
                 places.push(place);
             } else {
-                self.unexamined += usize::from(unexplained > NOTHING_NEW);
+                self.unplaced += usize::from(unexplained > NOTHING_NEW);
             }
             loadings
         };
-        Ok((known..).zip(batch).map(each).collect())
-    }
-
-    /// The loadings of each of `batch`, which all come after the parts.
-    fn loadings(&self, evidence: &Evidence, batch: &[usize], runner: &Runner) -> Result<Vec<Vec<f64>>> {
-        let (known, count) = (self.columns.len(), self.columns.len() + batch.len());
-        let correlations = condensed::<f64>(evidence, &[&self.columns, batch].concat(), runner)?;
-        Ok((known..count)
-            .map(|place| self.solve((0..known).map(|part| correlations[pair(part, place, count)])))
-            .collect())
+        Ok(batch.iter().map(each).collect())
     }
 
     /// From a trial's correlations with the parts' own trials, by forward substitution.
@@ -100,10 +108,6 @@ impl Parts {
         }
         loadings
     }
-}
-
-fn pair(earlier: usize, later: usize, count: usize) -> usize {
-    row_start(earlier, count) + later - earlier - 1
 }
 
 /// The root of a chi-squared quantile, by Wilson and Hilferty's approximation.

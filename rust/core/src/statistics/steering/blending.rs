@@ -20,6 +20,8 @@ const MIN_RATIO_AMONG_BLENDS: f64 = 1.5;
 const ENOUGH_UNBLENDED: usize = 4;
 /// Past this many blends, the weaker contenders are taken to be blends too.
 const MAX_BLENDS: usize = 128;
+/// After this many fits that lean on later blends, only earlier trials may be parts.
+const MAX_ATTEMPTS: usize = 4;
 /// How many of the worst trials, and of the dullest, are examined to see whether the whole sweep is made of blends.
 const CONTROLS: usize = 3;
 /// A blend of hundreds shows in sums of the best trials, or of the worst, from this many up.
@@ -95,11 +97,19 @@ impl<'a> Examiner<'a> {
         let (strength, strength_of) =
             (self.sketch.strengths[trial], |part: &Part| self.sketch.strengths[part.trials[0]]);
         let is_later = |part: &Part| part.trials.iter().any(|&other| other > trial);
-        let (mut left_over, mut chosen) = self.explain(trial, |part| strength_of(part) < strength)?;
-        // A blend's own part is that blend less the other parts, and weighs it by more than 1.
-        if left_over < LOOSE && chosen.iter().any(|(part, weight)| weight.abs() >= 1.0 && is_later(part)) {
-            (left_over, chosen) = self.explain(trial, |part| strength_of(part) < strength && !is_later(part))?;
-        }
+        let (mut barred, mut attempts): (Vec<&[usize]>, usize) = (Vec::new(), 0);
+        let (left_over, chosen) = loop {
+            attempts += 1;
+            let is_barred = |part: &Part| barred.contains(&part.trials) || (attempts > MAX_ATTEMPTS && is_later(part));
+            let (left_over, chosen) = self.explain(trial, |part| strength_of(part) < strength && !is_barred(part))?;
+            // A blend's own part is that later blend less the other parts, and weighs it by more than 1.
+            let heavy = chosen.iter().filter(|(part, weight)| weight.abs() >= 1.0 && is_later(part));
+            let heavy: Vec<&[usize]> = heavy.map(|(part, _)| part.trials).collect();
+            if left_over >= LOOSE || heavy.is_empty() {
+                break (left_over, chosen);
+            }
+            barred.extend(heavy);
+        };
         let best_part = chosen.iter().map(|(part, _)| strength_of(part)).fold(f64::NEG_INFINITY, f64::max);
         Ok((left_over < EXACT || (left_over < LOOSE && strength - best_part > MIN_GAIN)).then_some(best_part))
     }

@@ -58,8 +58,10 @@ pub struct Question<'a> {
 }
 
 pub fn guard(evidence: &Evidence, question: &Question, runner: &Runner) -> Result<Steering> {
-    let probes = probing::probes(evidence);
-    let mut found = Steering { probing_from: probing::onset(&probes), ..Steering::default() };
+    let mut weakest_first = evidence.evaluated.clone();
+    weakest_first.sort_by(|&a, &b| evidence.moments[a].sharpe.total_cmp(&evidence.moments[b].sharpe));
+    let probes = probing::probes(evidence, &weakest_first);
+    let mut found = Steering { probing_from: probes.iter().copied().min(), ..Steering::default() };
     if !question.is_declared_steered {
         runner.announce("Looking for steering", 0, 1);
         let sketch = Sketch::new(evidence, runner)?;
@@ -72,14 +74,23 @@ pub fn guard(evidence: &Evidence, question: &Question, runner: &Runner) -> Resul
     }
 
     let onset = found.following_from.into_iter().chain(found.probing_from).min().unwrap_or(usize::MAX);
-    let is_held = |column: &usize| question.is_declared_steered || *column >= onset || found.blends.contains(column);
+    let is_held =
+        |column: &usize| question.is_declared_steered || *column >= onset || found.blends.binary_search(column).is_ok();
     let columns: Vec<usize> = question.contenders.iter().copied().filter(is_held).collect();
     if columns.is_empty() {
         return Ok(found);
     }
     let level = if question.is_declared_steered { question.level } else { SHARE_OF_LEVEL * question.level };
-    let hidden_directions = question.unseen_trials + if found.probing_from.is_some() { probes.len() } else { 0 };
-    let bars = bar::bars(evidence, &columns, level, hidden_directions, runner)?;
+    let hidden_directions = question.unseen_trials + probes.len();
+    let bars_in = |order: &[usize]| bar::bars(evidence, order, &columns, level, hidden_directions, runner);
+    // Wherever a blend stands, it was tried after its parts.
+    let mut as_tried = evidence.evaluated.clone();
+    as_tried.sort_by_key(|column| found.blends.binary_search(column).is_ok());
+    let mut bars = bars_in(&as_tried)?;
+    if question.is_declared_steered {
+        // No sign has shown that the order is the true one, and a result put before what it was built on gets a low bar.
+        bars.iter_mut().zip(bars_in(&weakest_first)?).for_each(|(bar, other)| *bar = bar.max(other));
+    }
     let held = |(column, bar): (usize, f64)| {
         // The search saw the plain t-statistic, and the bootstrap's allows for dependence. `min` passes over a NaN.
         let plain = evidence.moments[column].sharpe * (evidence.periods() as f64).sqrt();
