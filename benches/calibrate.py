@@ -1,39 +1,47 @@
 """Measures the gate's false passes and power, and writes them into docs/calibration.md.
 
-python benches/calibrate.py [--resume]
+python benches/calibrate.py [sweeps | searches ...] [--resume]
 
-Each cell's counts go to docs/calibration.csv as it finishes. With --resume, the cells already there are kept.
+Each cell's counts go to a CSV file in docs/ as it finishes. With --resume, the cells already there are kept.
 """
 
+import argparse
 import csv
 import sys
+from importlib import import_module
 from multiprocessing import Pool
 from pathlib import Path
 
-from calibration_cells import COUNTS, Cell, cells, measure
-
 DOCS = Path(__file__).parents[1] / "docs"
+# For each part: its file of counts, the module of its cells, and the module that publishes them.
+PARTS = {
+    "sweeps": ("calibration.csv", "calibration_cells", "calibration_page"),
+    "searches": ("calibration-searches.csv", "search_cells", "search_page"),
+}
 
 
-def _measured(cell: Cell) -> list[object]:
-    return [*cell, *measure(cell).values()]
+def _measured(cell: tuple[object, ...]) -> list[object]:
+    return [*cell, *sys.modules[type(cell).__module__].measure(cell).values()]
 
 
-def main() -> None:
-    table = DOCS / "calibration.csv"
-    if "--resume" not in sys.argv or not table.exists():
-        table.write_text(",".join((*Cell._fields, *COUNTS)) + "\n")
-    done = {tuple(row[: len(Cell._fields)]) for row in csv.reader(table.read_text().splitlines())}
-    wanted = [cell for cell in cells() if tuple(map(str, cell)) not in done]
+def calibrate(part: str, resume: bool) -> None:
+    file_name, cells_module, page_module = PARTS[part]
+    table, study = DOCS / file_name, import_module(cells_module)
+    if not resume or not table.exists():
+        table.write_text(",".join((*study.Cell._fields, *study.COUNTS)) + "\n")
+    done = {tuple(row[: len(study.Cell._fields)]) for row in csv.reader(table.read_text().splitlines())}
+    wanted = [cell for cell in study.cells() if tuple(map(str, cell)) not in done]
     with Pool() as pool, table.open("a", buffering=1) as file:
         for number, row in enumerate(pool.imap(_measured, wanted), 1):
             csv.writer(file, lineterminator="\n").writerow(row)
-            print(f"\r{number} of {len(wanted)} cells", end="", file=sys.stderr)
-
-    from calibration_page import publish
-
-    publish(table, DOCS / "calibration.md")
+            print(f"\r{part}: {number} of {len(wanted)} cells", end="", file=sys.stderr)
+    import_module(page_module).publish(table, DOCS / "calibration.md")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS, metavar="PART", help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--resume", action="store_true")
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        calibrate(name, arguments.resume)

@@ -14,7 +14,7 @@ TITLES = dict(zip(TESTS, ("the gate", "clustered DSR", "DSR at K = N", "family-w
 COLOURS = dict(zip(TESTS, ("#0b5cad", "#c4471b", "#8a8f98", "#2a9d6f"), strict=True))
 
 
-def _markdown(table: pd.DataFrame, corner: str) -> str:
+def markdown(table: pd.DataFrame, corner: str) -> str:
     lines = [[corner, *map(str, table.columns)], ["---", *["--:"] * table.shape[1]]]
     lines += [
         [str(name), *("refused" if np.isnan(value) else f"{value:.1f}" for value in values)]
@@ -27,7 +27,7 @@ def _worst(cells: pd.DataFrame) -> str:
     """For each scenario: the gate's worst rate over N at each T, then each other test's worst over both."""
     by_periods = cells.pivot_table("gate", "scenario", "periods", "max").rename(columns="T = {:,}".format)
     others = cells.groupby("scenario")[[*TESTS[1:], "refused"]].max().rename(columns=TITLES)
-    return _markdown(by_periods.join(others).loc[[name for name in SCENARIOS if name in others.index]], "scenario")
+    return markdown(by_periods.join(others).loc[[name for name in SCENARIOS if name in others.index]], "scenario")
 
 
 def _headline(level: pd.DataFrame) -> str:
@@ -54,8 +54,8 @@ def _tables(cells: pd.DataFrame, level: pd.DataFrame) -> dict[str, str]:
         "headline": _headline(level),
         "level": _worst(level),
         "beyond": _worst(cells[cells["scenario"].isin(BEYOND)]),
-        "power": _markdown(listed.set_index("name")[list(TESTS)].rename(columns=TITLES), "sweep"),
-        "coverage": _markdown(held, "scenario"),
+        "power": markdown(listed.set_index("name")[list(TESTS)].rename(columns=TITLES), "sweep"),
+        "coverage": markdown(held, "scenario"),
     }
 
 
@@ -83,12 +83,17 @@ def _plot(cells: pd.DataFrame, level: pd.DataFrame, path: Path) -> None:
     figure.savefig(path, dpi=120)
 
 
+def fill_in(page: Path, tables: dict[str, str]) -> None:
+    """Writes each table between the comment that names it and the next `end`."""
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        text = re.sub(f"(<!-- {name} -->).*?(<!-- end -->)", f"\\1\n\n{table}\n\n\\2", text, flags=re.DOTALL)
+    page.write_text(text, encoding="utf-8")
+
+
 def publish(counts: Path, page: Path) -> None:
     cells = pd.read_csv(counts)
     cells[list(COUNTS)] = 100 * cells[list(COUNTS)].div(cells["runs"], axis=0)
     level = cells[(cells["study"] == "level") & ~cells["scenario"].isin(BEYOND)]
-    text = page.read_text(encoding="utf-8")
-    for name, table in _tables(cells, level).items():
-        text = re.sub(f"(<!-- {name} -->).*?(<!-- end -->)", f"\\1\n\n{table}\n\n\\2", text, flags=re.DOTALL)
-    page.write_text(text, encoding="utf-8")
+    fill_in(page, _tables(cells, level))
     _plot(cells, level, page.with_suffix(".png"))

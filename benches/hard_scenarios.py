@@ -54,7 +54,7 @@ def crashes(rng: Generator, periods: int, candidates: int, share: float, expecte
 
 
 @cache
-def _real_sweep() -> np.ndarray:
+def real_sweep() -> np.ndarray:
     """1,000 long-or-flat crossover rules on the S&P 500."""
     price = sp500.load()["Adj Close"]
     windows = [(fast, slow) for fast in range(2, 52, 2) for slow in range(55, 255, 5)]
@@ -65,7 +65,7 @@ def _real_sweep() -> np.ndarray:
 
 def real_with_random_signs(rng: Generator, periods: int, candidates: int) -> np.ndarray:
     """A window of a real sweep with each period's sign tossed, which leaves its volatility, tails and correlations."""
-    sweep = _real_sweep()
+    sweep = real_sweep()
     first = rng.integers(len(sweep) - periods + 1)
     columns = np.sort(rng.choice(sweep.shape[1], candidates, replace=False))
     return sweep[first : first + periods, columns] * rng.choice([-1.0, 1.0], (periods, 1))

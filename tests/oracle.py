@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
@@ -230,3 +230,19 @@ def haircut(returns, method, tests):
     }[method]
     adjusted = np.minimum(1, [adjusted(at) for at in range(len(sharpe))])
     return adjusted, np.sign(sharpe) * stats.norm.isf(adjusted / 2) / root
+
+
+def steered_bars(returns, order, level, hidden_directions):
+    """Each column's bar, with the trials tried in `order`."""
+    periods, parts = len(returns), []
+    units = centred(returns) / np.linalg.norm(centred(returns), axis=0)
+    for column in order:
+        new = units[:, column] - sum(part * (part @ units[:, column]) for part in parts)
+        if new @ new > 1e-6:
+            parts.append(new / np.linalg.norm(new))
+    ranks = np.arange(1, len(parts) + 1)
+    tails = (level / 2 / (ranks * (ranks + 1)) / special.comb(len(parts), ranks)) ** (1 / ranks)
+    box = -np.sort(-np.abs(units.T @ np.transpose(parts)), axis=1) @ stats.norm.isf(tails / 2)
+    ball = np.sqrt(stats.chi2.isf(level / 2, len(parts) + hidden_directions))
+    bound = np.full(len(box), ball) if hidden_directions else np.minimum(ball, box)
+    return bound / np.sqrt(1 - bound**2 / periods)

@@ -50,6 +50,15 @@ def portable(periods, candidates):
     return (draws[:, 3:] + draws[:, np.arange(candidates) % 3] + 250 * (np.arange(candidates) == 3)) / 1e5
 
 
+def portable_blend():
+    """No skill, and a last column that holds the best twelve of the others."""
+    draws = portable(1000, 153)
+    spreads = draws[:, 6:] - draws[:, 3:-3]
+    signals = spreads[:, np.arange(147) % 6 >= 3]
+    best = np.argsort(signals.cumsum(axis=0)[-1], kind="stable")[-12:]
+    return np.column_stack([signals, signals[:, best].cumsum(axis=1)[:, -1]])
+
+
 def values_of(result, names):
     return None if result is None else {name: attrgetter(name)(result) for name in f"{SHARED} {names}".split()}
 

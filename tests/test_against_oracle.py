@@ -172,7 +172,7 @@ def test_gate(scenario, seed, count, unseen, error_model):
     returns = NO_SKILL[scenario](np.random.default_rng(seed), 400, count) + 0.002 * (np.arange(count) == count - 1)
     assume(np.ptp(returns, axis=0).min() > 0)
     policy = fc.Policy(resamples=599, blocks=4, error_model=error_model)
-    result = fc.gate(unchecked(returns, risk_free=0), policy, unseen_trials=unseen)
+    result = fc.gate(unchecked(returns, risk_free=0), policy, unseen_trials=unseen, search="fixed")
     active = (returns != 0).sum(axis=0) >= 30
     trials = max(2, max(oracle.cluster_labels(returns, 0.5)) + 1) + unseen
     variance = max(oracle.moments(returns)[0].var(ddof=1), 1 / 399 if unseen else 0)

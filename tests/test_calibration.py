@@ -2,6 +2,7 @@
 
 import flukecheck as fc
 import pytest
+import search_cells
 from calibration_cells import Cell, measure
 from scipy.stats import binom
 
@@ -44,3 +45,46 @@ def test_the_gate_still_finds_an_edge():
 
 def test_the_lower_bounds_hold_together():
     assert measure(Cell("coverage", "negative skew", 1250, 20, 3.0, 400))["covered"] >= binom.ppf(0.01, 400, 0.95)
+
+
+STEERED_CELLS = [
+    search_cells.Cell("guard", kind, variant, 1250, 100, 150)
+    for kind, variant in (
+        ("blend the best five", ""),
+        ("add what helps", "costs"),
+        ("hill climb, long or short", ""),
+        ("genetic, long or short", ""),
+        ("select features", ""),
+    )
+]
+
+
+def is_within_five_per_cent(count, cell):
+    return count <= binom.ppf(0.99, cell.runs, 0.05)
+
+
+@pytest.mark.parametrize("cell", STEERED_CELLS, ids=str)
+def test_the_guard_holds_the_level_of_a_steered_search_and_nothing_else_does(cell):
+    counts = search_cells.measure(cell)
+    assert is_within_five_per_cent(counts["without_dsr"], cell)
+    assert not is_within_five_per_cent(counts["if_fixed"], cell)
+
+
+@pytest.mark.parametrize("order", ["as made", "shuffled", "worst first"])
+@pytest.mark.parametrize("kind", ["trend grid", "trend grid, in proportion", "twelve sleeves and their total"])
+def test_a_fixed_sweep_keeps_its_passes(kind, order):
+    counts = search_cells.measure(search_cells.Cell("fixed", kind, order, 1250, 0, 60))
+    assert counts["passed"] >= 0.95 * counts["default_if_fixed"] > 30
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        search_cells.Cell("holdout", "add what helps", "", 2500, 60, 200),
+        search_cells.Cell("rerun", "time volatility", "GARCH with leverage", 1500, 0, 100),
+        search_cells.Cell("rerun", "fade moves", "GARCH with leverage", 1500, 0, 100),
+    ],
+    ids=str,
+)
+def test_the_holdout_and_the_rerun_hold_their_level(cell):
+    assert is_within_five_per_cent(search_cells.measure(cell)["without_dsr"], cell)

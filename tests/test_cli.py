@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from flukecheck._cli import main
+from searches import STEERED, Trials
 from sweeps import CLEAN_CSV, DATA, noise, skilled
 
 COMMAND = [sys.executable, "-m", "flukecheck"]
@@ -175,3 +176,15 @@ def test_a_terminal_gets_colour_and_progress(run, tmp_path):
     assert process.wait() == 1
     assert b"Cross-validating" in shown
     assert b"\x1b[31m\x1b[1mFAIL" in shown
+
+
+def test_the_search_options(run):
+    returns = Trials(np.random.default_rng(0), 1250).run(STEERED["add what helps"], 60)
+    pd.DataFrame(returns, pd.bdate_range("2015", periods=1250, name="date")).add_prefix("t").to_csv("greedy.csv")
+    assert (run("gate greedy.csv")[0], run("gate greedy.csv --search fixed")[0]) == (1, 0)
+    for options, shortlist in (("--shortlist 2", 2), ("--shortlisted t3 --shortlisted t9", ["t3", "t9"])):
+        printed = run(f"gate greedy.csv --searched-until 2018-06 {options} --json --record split.json")[1]
+        assert printed == fc.gate(fc.read_panel("greedy.csv"), searched_until="2018-06", shortlist=shortlist).to_json()
+        assert run("verify split.json greedy.csv")[0] == 0
+    assert run("gate edge.csv noise.csv --searched-until 150")[1].count("holdout") == 2
+    assert run("gate greedy.csv --shortlist 2")[0] == run("gate greedy.csv --searched-until 2018")[0] == 2

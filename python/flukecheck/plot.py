@@ -154,10 +154,10 @@ def luck(result: Verdict | FamilywiseResult, ax: Axes | None = None) -> Axes:
     ax = _axes(ax, "The best t-statistic under luck", "t-statistic", "Share of sweeps with no skill")
     quantiles = test.luck_quantiles
     ax.hist(quantiles, _BINS * 2 // 3, weights=np.full(len(quantiles), 1 / len(quantiles)), color=_MANY)
+    is_steered = isinstance(result, Verdict) and result.search.treated_as in ("steered", "rerun")
+    needed = f"Needed{', had the trials been fixed' if is_steered else ''}: {number(test.critical_t)}"
     if np.isfinite(test.critical_t):
-        ax.axvline(
-            test.critical_t, ymax=_BARS_HEIGHT, color=_LIMIT, linestyle="--", label=f"Needed: {number(test.critical_t)}"
-        )
+        ax.axvline(test.critical_t, ymax=_BARS_HEIGHT, color=_LIMIT, linestyle="--", label=needed)
     if np.isfinite(tested[column]):
         ax.axvline(tested[column], ymax=_BARS_HEIGHT, color=_PICKED, label=f"{name}, t = {number(tested[column])}")
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -11,7 +11,8 @@ from .search import Guard, Holdout, Reruns
 from .verdict import Verdict
 
 WAYS_ON = (
-    "Judge the winner on later rows that the search never saw, with searched_until= (--searched-until).",
+    "Judge the winner on rows that the search never saw: wait for new ones, or search afresh on earlier rows alone. "
+    "Then give the last row that it saw as searched_until= (--searched-until).",
     "Or run the whole search again on null prices, with gate_search.",
     'Or, only if every trial really was settled before any result was seen, say so with search="fixed" (--search '
     "fixed).",

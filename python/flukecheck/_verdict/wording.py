@@ -70,8 +70,9 @@ def trials(result: Verdict) -> str:
     extra = {"left out": len(result.candidates) - evaluated, "unseen": result.unseen_trials}
     parts += [f"{count:,} {kind}" for kind, count in extra.items() if count]
     units, scale = sharpe_units(result)
+    heading = "Trials" if result.search.holdout is None else "On the shortlist"
     return (
-        f"Trials: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
+        f"{heading}: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
         f"The best {units} Sharpe ratio expected by luck is {number(deflated.expected_max_sharpe * scale)}."
     )
 
@@ -115,7 +116,7 @@ def what_it_would_take(result: Verdict) -> str:
     if ways_on(result):
         return (
             f"Candidate {subject_name(result)} meets every other criterion, but a search that learns from its results "
-            "finds as much by luck alone. There are three ways on."
+            "can find as much by luck alone. There are three ways on."
         )
     others = " and ".join(
         _shortfall(result, it.name) for it in result.criteria if not it.passed and it.name != "min_dsr"

@@ -14,8 +14,11 @@ const EXACT: f64 = 0.1;
 const LOOSE: f64 = 0.75;
 /// A loose blend counts only if its t-statistic is this far above its best part's, as no point of a grid is.
 const MIN_GAIN: f64 = 0.5;
-/// Where the whole sweep is made of blends, one counts only at this many times its best part's t. Two equal parts give √2.
-const MIN_RATIO_AMONG_BLENDS: f64 = 1.5;
+/// A trial this correlated that did nearly as well is a neighbour. A fine grid's neighbours explain each other, so a
+/// blend must be exact without them too.
+const NEIGHBOUR_CORRELATION: f32 = 0.9;
+/// Where the whole sweep is made of blends, one counts only at this many times its best part's t. Two parts give less.
+const MIN_RATIO_AMONG_BLENDS: f64 = 1.75;
 /// Once this many contenders are found to be no blends the sweep passes in any case, and the weaker are let be.
 const ENOUGH_UNBLENDED: usize = 4;
 /// Past this many blends, the weaker contenders are taken to be blends too.
@@ -97,6 +100,9 @@ impl<'a> Examiner<'a> {
         let (strength, strength_of) =
             (self.sketch.strengths[trial], |part: &Part| self.sketch.strengths[part.trials[0]]);
         let is_later = |part: &Part| part.trials.iter().any(|&other| other > trial);
+        let is_neighbour = |part: &Part| {
+            strength - strength_of(part) <= MIN_GAIN && dot(part.vector, self.sketch.of(trial)) > NEIGHBOUR_CORRELATION
+        };
         let (mut barred, mut attempts): (Vec<&[usize]>, usize) = (Vec::new(), 0);
         let (left_over, chosen) = loop {
             attempts += 1;
@@ -111,7 +117,14 @@ impl<'a> Examiner<'a> {
             barred.extend(heavy);
         };
         let best_part = chosen.iter().map(|(part, _)| strength_of(part)).fold(f64::NEG_INFINITY, f64::max);
-        Ok((left_over < EXACT || (left_over < LOOSE && strength - best_part > MIN_GAIN)).then_some(best_part))
+        let is_blend = if strength - best_part > MIN_GAIN {
+            left_over < LOOSE
+        } else if left_over < EXACT && chosen.iter().any(|(part, _)| is_neighbour(part)) {
+            self.explain(trial, |part| strength_of(part) < strength && !is_neighbour(part))?.0 < EXACT
+        } else {
+            left_over < EXACT
+        };
+        Ok(is_blend.then_some(best_part))
     }
 
     /// As a grid of weights is. A blend of the best may take in the dullest trials or short the worst, but not both.

@@ -25,8 +25,9 @@ const NEIGHBOURS: usize = 8;
 const MAX_SHIFT: usize = 32;
 /// A rank-sum z, at the best place to cut the sweep, that shows later trials to be better than earlier ones.
 const CLIMB: f64 = 2.8;
-/// Without a climb, a sweep that reaches this share of the need when read backwards must score that many times as much.
-const CENTRAL_SHARE: f64 = 0.75;
+/// Without a climb, the standing must reach this share of its need. If it does backwards too, it must be that many times
+/// as much forwards.
+const NOTABLE_SHARE: f64 = 0.75;
 const TIMES_BACKWARDS: f64 = 4.0;
 /// Results closer than this are those of one trial, repeated.
 const TIE: f64 = 1e-9;
@@ -90,16 +91,26 @@ pub fn onset(sketch: &Sketch, runner: &Runner) -> Result<Option<usize>> {
     let Some(start) = [Score::Standing, Score::Leader].into_iter().filter_map(start_if_shown).min() else {
         return Ok(None);
     };
-    if climb(&forwards.results) <= CLIMB {
-        let backwards = Lineage::new(sketch, &order.iter().rev().copied().collect::<Vec<_>>(), runner)?;
-        let standing = |lineage: &Lineage| lineage.best_stretch(Score::Standing, 0).0;
-        let is_central = standing(&backwards) > CENTRAL_SHARE * Score::Standing.needed(count);
-        if is_central && standing(&forwards) <= TIMES_BACKWARDS * standing(&backwards) {
-            return Ok(None);
-        }
+    if climb(&forwards.results) <= CLIMB && !shows_without_a_climb(sketch, &order, &forwards, runner)? {
+        return Ok(None);
     }
+    // Steps that each improved on the last score nothing, but are part of the climb.
+    let start = (PARENTS..start)
+        .rfind(|&trial| forwards.leads_until[forwards.parents[trial][0]] < trial)
+        .map_or(0, |it| it + 1);
     // Steering begins a little before it shows, and a handful of trials before that cannot show that they were free.
     Ok(Some(order[if start < MIN_TRIALS { 1 } else { start - PARENTS }]))
+}
+
+/// As when a search starts afresh many times. It must follow throughout, and not merely have central winners.
+fn shows_without_a_climb(sketch: &Sketch, order: &[usize], forwards: &Lineage, runner: &Runner) -> Result<bool> {
+    let standing = |lineage: &Lineage| lineage.best_stretch(Score::Standing, 0).0;
+    let notable = NOTABLE_SHARE * Score::Standing.needed(sketch.trials());
+    if standing(forwards) <= notable {
+        return Ok(false);
+    }
+    let backwards = standing(&Lineage::new(sketch, &order.iter().rev().copied().collect::<Vec<_>>(), runner)?);
+    Ok(backwards <= notable || standing(forwards) > TIMES_BACKWARDS * backwards)
 }
 
 /// The trials in some order, with their parents and how each did. All are indexed by place in that order.
