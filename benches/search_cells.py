@@ -95,6 +95,6 @@ def measure(cell: Cell, **declared: str) -> dict[str, int]:
         try:
             counts.update(name for name, happened in _one_run(cell, rng, **declared).items() if happened)
         except fc.EvidenceError as error:
-            if error.code not in ("too_dependent", "too_few_active_periods", "no_variation"):
+            if error.code not in ("too_dependent", "too_few_active_periods", "no_variation", "search_failed"):
                 raise
     return {name: counts[name] for name in COUNTS}

@@ -160,7 +160,8 @@ def test_null_prices_keep_all_but_direction():
     assert np.allclose(null[1], spread, rtol=1e-9, atol=0)
     assert np.allclose(null[2].mean(axis=0), correlation, atol=0.05)
     assert clustering > 0.08
-    assert null[3].mean() == pytest.approx(clustering, rel=0.3)
+    # The swings of volatility are widened on purpose, since too few would favour the search.
+    assert clustering <= null[3].mean() <= 1.6 * clustering
     assert abs(np.mean([oracle.autocorrelation(np.diff(np.log(it), axis=0), 1) for it in nulls])) < 0.02
 
 

@@ -23,14 +23,11 @@ class Market:
 
     def __init__(self, returns: Floats) -> None:
         self.returns = np.asfortranarray(returns)
-        self._models = list(map(_core.fit_volatility, self.returns.T))
+        self._fitted = [(asset, _core.fit_volatility(asset)) for asset in self.returns.T]
 
     def null(self, seed: int, rerun: int) -> NullReturns:
         bars = _core.shuffled_bars(len(self.returns), seed, rerun)
-        assets = [
-            _core.null_returns(asset, model, bars) for asset, model in zip(self.returns.T, self._models, strict=True)
-        ]
-        returns, stretches = np.array(assets).transpose(1, 2, 0)
+        returns, stretches = np.array(_core.null_returns(self._fitted, bars)).transpose(1, 2, 0)
         return NullReturns(returns, stretches, bars)
 
 

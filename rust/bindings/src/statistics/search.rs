@@ -30,12 +30,12 @@ pub fn shuffled_bars(py: Python, count: usize, seed: u64, rerun: u64) -> Array<u
 #[pyfunction]
 pub fn null_returns(
     py: Python,
-    returns: PyReadonlyArray1<f64>,
-    model: Volatility,
+    assets: Vec<(PyReadonlyArray1<f64>, Volatility)>,
     bars: PyReadonlyArray1<usize>,
-) -> PyResult<(Array<f64>, Array<f64>)> {
-    let (null, stretches) = null_prices::null_returns(returns.as_slice()?, model, bars.as_slice()?);
-    Ok((read_only(py, null), read_only(py, stretches)))
+) -> PyResult<Vec<(Array<f64>, Array<f64>)>> {
+    let assets = assets.iter().map(|(returns, model)| Ok((returns.as_slice()?, *model)));
+    let nulls = null_prices::null_returns(&assets.collect::<PyResult<Vec<_>>>()?, bars.as_slice()?);
+    Ok(nulls.into_iter().map(|it| (read_only(py, it.returns), read_only(py, it.stretches))).collect())
 }
 
 #[pyfunction]

@@ -84,24 +84,63 @@ pub fn shuffled_bars(count: usize, seed: u64, rerun: u64) -> Vec<usize> {
     bars
 }
 
-/// An asset's null returns, which have the mean and the variance of the real ones, and how much each bar was stretched.
-pub fn null_returns(returns: &[f64], model: Volatility, bars: &[usize]) -> (Vec<f64>, Vec<f64>) {
-    let moves = Moves::new(returns);
-    let variances = moves.variances(model);
-    let shocks: Vec<f64> = moves.deviations.iter().zip(&variances).map(|(it, variance)| it / variance.sqrt()).collect();
-    // Shocks with a mean would give the volatile stretches a direction. Unbounded, a run of large ones could explode.
-    let (mean_shock, highest) = (mean_and_spread(&shocks).0, variances.iter().copied().fold(1.0, f64::max));
-    let mut variance = 1.0f64;
-    let step = |&bar: &usize| {
-        let (deviation, stretch) = ((shocks[bar] - mean_shock) * variance.sqrt(), (variance / variances[bar]).sqrt());
-        variance = moves.next_variance(model, variance, deviation).min(highest);
-        (deviation, stretch)
+/// One asset's shuffled shocks, with the variance that grows from them and the variance that each had in its real bar.
+struct Path {
+    moves: Moves,
+    shocks: Vec<f64>,
+    variances: Vec<f64>,
+    real_variances: Vec<f64>,
+}
+
+impl Path {
+    fn new(returns: &[f64], model: Volatility, bars: &[usize]) -> Self {
+        let moves = Moves::new(returns);
+        let real = moves.variances(model);
+        let shocks: Vec<f64> = moves.deviations.iter().zip(&real).map(|(it, variance)| it / variance.sqrt()).collect();
+        // Shocks with a mean would give the volatile stretches a direction. Unbounded, a run of large ones could explode.
+        let (mean_shock, highest) = (mean_and_spread(&shocks).0, real.iter().copied().fold(1.0, f64::max));
+        let shocks: Vec<f64> = bars.iter().map(|&bar| shocks[bar] - mean_shock).collect();
+        let mut variance = 1.0f64;
+        let step = |shock: &f64| {
+            let next = moves.next_variance(model, variance, shock * variance.sqrt()).min(highest);
+            std::mem::replace(&mut variance, next)
+        };
+        let variances = shocks.iter().map(step).collect();
+        Self { moves, shocks, variances, real_variances: bars.iter().map(|&bar| real[bar]).collect() }
+    }
+
+    fn finished(&self, widenings: &[f64]) -> NullAsset {
+        let volatilities: Vec<f64> = self.variances.iter().zip(widenings).map(|(it, by)| it.sqrt() * by).collect();
+        let deviations: Vec<f64> = self.shocks.iter().zip(&volatilities).map(|(shock, it)| shock * it).collect();
+        let (mean, spread) = mean_and_spread(&deviations);
+        let rescale = if spread > 0.0 { 1.0 / spread } else { 1.0 };
+        NullAsset {
+            returns: deviations.iter().map(|it| self.moves.drift + (it - mean) * rescale * self.moves.spread).collect(),
+            stretches: volatilities
+                .iter()
+                .zip(&self.real_variances)
+                .map(|(it, real)| it / real.sqrt() * rescale)
+                .collect(),
+        }
+    }
+}
+
+pub struct NullAsset {
+    /// They have the mean and the variance of the real ones.
+    pub returns: Vec<f64>,
+    /// How much each real bar was stretched.
+    pub stretches: Vec<f64>,
+}
+
+/// From each asset's real returns and their fitted model.
+pub fn null_returns(assets: &[(&[f64], Volatility)], bars: &[usize]) -> Vec<NullAsset> {
+    let paths: Vec<Path> = assets.iter().map(|&(returns, model)| Path::new(returns, model, bars)).collect();
+    // A fit finds less of volatility's swings than there are, which would favour rules that time them. So they are
+    // widened by the fourth root of the market's volatility, which all assets share so as to stay correlated.
+    let widening = |at: usize| {
+        let market_variance = paths.iter().map(|path| path.variances[at]).sum::<f64>() / paths.len() as f64;
+        market_variance.sqrt().sqrt().sqrt()
     };
-    let (deviations, stretches): (Vec<f64>, Vec<f64>) = bars.iter().map(step).unzip();
-    let (mean, spread) = mean_and_spread(&deviations);
-    let rescale = if spread > 0.0 { 1.0 / spread } else { 1.0 };
-    (
-        deviations.into_iter().map(|it| moves.drift + (it - mean) * rescale * moves.spread).collect(),
-        stretches.into_iter().map(|it| it * rescale).collect(),
-    )
+    let widenings: Vec<f64> = (0..bars.len()).map(widening).collect();
+    paths.iter().map(|path| path.finished(&widenings)).collect()
 }
