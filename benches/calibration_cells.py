@@ -65,8 +65,10 @@ def _one_run(cell: Cell, rng: np.random.Generator, policy: fc.Policy) -> dict[st
         returns = returns + VOLATILITY * true_sharpe
     elif cell.scenario in HIDDEN:
         returns, unseen = returns[:, (returns.mean(axis=0) / returns.std(axis=0)).argmax()], cell.candidates - 1
+    # The guard only takes passes away. So false passes are counted without it, and power with it.
+    search = "fixed" if cell.study == "level" else None
     try:
-        result = fc.gate(returns, policy, unseen_trials=unseen, threads=1)
+        result = fc.gate(returns, policy, unseen_trials=unseen, search=search, threads=1)
     except fc.EvidenceError:
         return {"refused": True}
     deflated, test = result.deflated_sharpe, result.familywise_test
