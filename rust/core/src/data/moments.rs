@@ -145,7 +145,8 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
         powers[3] = square.mul_add_precise(square, powers[3]);
     }
 
-    std::array::from_fn(|lane| {
+    // Borrowed instead of moved, the sums would be kept in memory throughout the loops above.
+    std::array::from_fn(move |lane| {
         // `shift` is what rounding left of the mean.
         let [shift, second, third, fourth] = powers.map(|power| power[lane] / count);
         let m2 = second - shift * shift;
