@@ -133,17 +133,7 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
     // Centred, and scaled to a range of 1, so that neither a large mean nor the units cost accuracy.
     let count = tile.len() as f64;
     let (rough_mean, scale) = (sum / count, f64x8::splat(simd, 1.0) / (excess.high - excess.low));
-    let (mut powers, mut products, mut previous) = ([zero; 4], zero, zero);
-    for row in tile.iter() {
-        let deviation = (row.load(simd) - rough_mean) * scale;
-        products = deviation.mul_add_precise(previous, products);
-        previous = deviation;
-        let square = deviation * deviation;
-        powers[0] += deviation;
-        powers[1] += square;
-        powers[2] = square.mul_add_precise(deviation, powers[2]);
-        powers[3] = square.mul_add_precise(square, powers[3]);
-    }
+    let (powers, products) = central_sums(simd, tile, rough_mean, scale);
 
     // Borrowed instead of moved, the sums would be kept in memory throughout the loops above.
     std::array::from_fn(move |lane| {
@@ -179,6 +169,30 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
             fingerprint: fingerprint[lane],
         }
     })
+}
+
+/// The sums of the first four powers of the deviations, and of each times the one before.
+// On its own, since AVX2 has only just enough registers for it.
+#[inline(never)]
+fn central_sums<S: Simd>(simd: S, tile: &[Row], rough_mean: f64x8<S>, scale: f64x8<S>) -> ([f64x8<S>; 4], f64x8<S>) {
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            let zero = f64x8::splat(simd, 0.0);
+            let (mut powers, mut products, mut previous) = ([zero; 4], zero, zero);
+            for row in tile.iter() {
+                let deviation = (row.load(simd) - rough_mean) * scale;
+                products = deviation.mul_add_precise(previous, products);
+                previous = deviation;
+                let square = deviation * deviation;
+                powers[0] += deviation;
+                powers[1] += square;
+                powers[2] = square.mul_add_precise(deviation, powers[2]);
+                powers[3] = square.mul_add_precise(square, powers[3]);
+            }
+            (powers, products)
+        },
+    )
 }
 
 /// Groups of varying columns whose every moment has the same bits, in order of first appearance.
