@@ -1,6 +1,6 @@
 """Runs the benchmarks, and prints Markdown tables.
 
-python benches/run.py [rivals | interfaces | many | steering | scale | ceilings ...] [--avx2] [--memory] [--only TEXT]
+python benches/run.py [rivals | interfaces | many | steering | scale | ceilings ...] [--avx2] [--only TEXT]
 """
 
 import argparse
@@ -15,7 +15,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--avx2", action="store_true", help="hold flukecheck, BLAS and NumPy alike to AVX2")
-    parser.add_argument("--memory", action="store_true", help="measure each call's memory, which spoils its time")
     parser.add_argument("--only", default="", help="among the rivals, only the jobs whose title holds this")
     arguments = parser.parse_args()
 
@@ -26,8 +25,6 @@ if __name__ == "__main__":
         os.environ.update(
             FLUKECHECK_SIMD="avx2", OPENBLAS_CORETYPE="Haswell", NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR"
         )
-    if arguments.memory:
-        os.environ["MIMALLOC_PURGE_DELAY"] = "0"
     import numpy as np
     from threadpoolctl import threadpool_info
 

@@ -2,16 +2,12 @@
 
 import ctypes
 import gc
-import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from scenarios import families
-
-# The core's allocator keeps freed memory for the next call, which hides that call's need. `--memory` stops that.
-_MEASURES_MEMORY = os.environ.get("MIMALLOC_PURGE_DELAY") == "0"
 
 
 def sweep(periods: int, candidates: int, count: int = 5, correlation: float = 0.7) -> np.ndarray:
@@ -23,7 +19,7 @@ def best_seconds(job: Callable[[], object], budget_seconds: float = 0.4) -> floa
     # BLAS threads spin for a while after their work, on the cores that the next job needs.
     time.sleep(0.15)
     times: list[float] = []
-    while not times or (not _MEASURES_MEMORY and (sum(times) < budget_seconds or (len(times) < 3 and times[0] < 2))):
+    while not times or (sum(times) < budget_seconds or (len(times) < 3 and times[0] < 2)):
         started = time.perf_counter()
         job()
         times.append(time.perf_counter() - started)
@@ -35,14 +31,14 @@ def _status_bytes(key: str) -> int:
     return 1024 * next(int(line.split()[1]) for line in lines if line.startswith(key))
 
 
-def peak_bytes(job: Callable[[], object]) -> int | None:
-    """How far the job raises the resident memory, if this run can tell. It needs Linux and glibc."""
+def peak_bytes(job: Callable[[], object]) -> int:
+    """How far the job raises the resident memory. It needs Linux and glibc."""
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
     before = _status_bytes("VmRSS")
     job()
-    return max(0, _status_bytes("VmHWM") - before) if _MEASURES_MEMORY else None
+    return max(0, _status_bytes("VmHWM") - before)
 
 
 def duration(seconds: float) -> str:
@@ -50,9 +46,7 @@ def duration(seconds: float) -> str:
     return f"{seconds / (scale or 1e-6):#.3g}".rstrip(".") + f" {unit}"
 
 
-def megabytes(count: int | None) -> str:
-    if count is None:
-        return "not measured"
+def megabytes(count: int) -> str:
     return f"{count / 1e6:,.0f} MB" if count >= 1e6 else "<1 MB"
 
 

@@ -12,10 +12,6 @@ mod statistics;
 
 use pyo3::prelude::*;
 
-/// The kernels' buffers are aligned to cache lines. glibc cannot reuse such blocks, and wasted gigabytes over a batch.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[pymodule]
 mod _core {
     #[pymodule_export]

@@ -5,7 +5,7 @@ use std::ops::{AddAssign, Range};
 use fearless_simd::{SimdFloatElement, dispatch, prelude::*};
 
 use crate::data::evidence::Evidence;
-use crate::data::matrix::{LANES, Row};
+use crate::data::matrix::{Buffer, LANES};
 use crate::runtime::error::Result;
 use crate::runtime::memory::zeroed;
 use crate::runtime::parallel::Runner;
@@ -51,7 +51,7 @@ pub fn row_start(row: usize, count: usize) -> usize {
 
 /// The correlation of each pair of `columns`, as a condensed upper triangle.
 pub fn condensed<E: Precision>(evidence: &Evidence, columns: &[usize], runner: &Runner) -> Result<Vec<E>> {
-    let pack_panel = |items: Range<usize>, periods, panel: &mut [E], buffer: &mut Vec<Row>| {
+    let pack_panel = |items: Range<usize>, periods, panel: &mut [E], buffer: &mut Buffer| {
         pack(evidence, &columns[items], periods, panel, buffer, runner)
     };
     multiply(columns.len(), evidence.periods(), pack_panel, runner)
@@ -59,7 +59,7 @@ pub fn condensed<E: Precision>(evidence: &Evidence, columns: &[usize], runner: &
 
 /// The product of each pair of `vectors`, which are of one length, as a condensed upper triangle.
 pub fn products<E: Precision>(vectors: &[&[E]], runner: &Runner) -> Result<Vec<E>> {
-    let pack_panel = |items: Range<usize>, periods: Range<usize>, panel: &mut [E], _: &mut Vec<Row>| {
+    let pack_panel = |items: Range<usize>, periods: Range<usize>, panel: &mut [E], _: &mut Buffer| {
         let width = panel.len() / periods.len();
         for (place, vector) in vectors[items].iter().enumerate() {
             panel.chunks_exact_mut(width).zip(&vector[periods.clone()]).for_each(|(row, &value)| row[place] = value);
@@ -73,7 +73,7 @@ pub fn products<E: Precision>(vectors: &[&[E]], runner: &Runner) -> Result<Vec<E
 fn multiply<E: Precision>(
     count: usize,
     periods: usize,
-    pack_panel: impl Fn(Range<usize>, Range<usize>, &mut [E], &mut Vec<Row>) -> Result<()> + Sync,
+    pack_panel: impl Fn(Range<usize>, Range<usize>, &mut [E], &mut Buffer) -> Result<()> + Sync,
     runner: &Runner,
 ) -> Result<Vec<E>> {
     let width = PANEL_BYTES / size_of::<E>();
@@ -114,7 +114,7 @@ fn pack<E: Precision>(
     columns: &[usize],
     periods: Range<usize>,
     panel: &mut [E],
-    buffer: &mut Vec<Row>,
+    buffer: &mut Buffer,
     runner: &Runner,
 ) -> Result<()> {
     const PERIODS_AT_ONCE: usize = 128;

@@ -17,8 +17,8 @@ const STRIP_BYTES: usize = 700_000;
 const MAX_STRIP_TILES: usize = 4;
 
 /// One period of a tile's candidates, on one cache line.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-#[repr(align(64))]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
 pub struct Row(pub [f64; LANES]);
 
 impl Row {
@@ -35,6 +35,20 @@ impl Row {
     /// A value for each column of a tile. Spare lanes repeat the last column, as they do in the tile.
     pub fn of(columns: &[usize], value: impl Fn(usize) -> f64) -> Self {
         Self(std::array::from_fn(|lane| value(columns[lane.min(columns.len() - 1)])))
+    }
+}
+
+/// Room for rows. It is aligned by hand, since glibc cannot reuse aligned blocks and would waste gigabytes over a batch.
+#[derive(Default)]
+pub(crate) struct Buffer(Vec<f64>);
+
+impl Buffer {
+    fn rows(&mut self, count: usize) -> Result<&mut [Row]> {
+        let needed = (count + 1) * LANES;
+        if self.0.len() < needed {
+            self.0 = zeroed(needed, "Reading the returns")?;
+        }
+        Ok(&mut bytemuck::pod_align_to_mut(&mut self.0).1[..count])
     }
 }
 
@@ -81,7 +95,7 @@ impl<'a> Matrix<'a> {
             Lines::Candidates(_) => 1,
         };
         let strips = columns.chunks(LANES * tiles_per_strip.clamp(1, MAX_STRIP_TILES));
-        let answers = runner.map(strips, tiles * nanoseconds_per_tile, |buffer: &mut Vec<Row>, strip| {
+        let answers = runner.map(strips, tiles * nanoseconds_per_tile, |buffer: &mut Buffer, strip| {
             let tiles = self.read(runner, strip, 0..self.periods, buffer)?.chunks_mut(self.periods);
             strip.chunks(LANES).zip(tiles).map(|(columns, tile)| work(columns, tile)).collect::<Result<Vec<_>>>()
         })?;
@@ -94,13 +108,9 @@ impl<'a> Matrix<'a> {
         runner: &Runner,
         columns: &[usize],
         periods: Range<usize>,
-        buffer: &'b mut Vec<Row>,
+        buffer: &'b mut Buffer,
     ) -> Result<&'b mut [Row]> {
-        let needed = columns.len().div_ceil(LANES) * periods.len();
-        if buffer.len() < needed {
-            *buffer = zeroed(needed, "Reading the returns")?;
-        }
-        let tiles = &mut buffer[..needed];
+        let tiles = buffer.rows(columns.len().div_ceil(LANES) * periods.len())?;
         dispatch!(runner.level, simd => {
             match self.lines {
                 Lines::Periods(rows) => copy_rows(&rows[periods.clone()], columns, tiles),
@@ -196,7 +206,7 @@ mod tests {
             Lines::Periods(by_period.chunks(candidates).collect()),
             Lines::Candidates(by_column.chunks(periods).collect()),
         ] {
-            let mut buffer = Vec::new();
+            let mut buffer = Buffer::default();
             let tiles = Matrix::new(&lines, Some(&baseline))
                 .read(&crate::runtime::parallel::unwatched(1), &columns, 2..periods, &mut buffer)
                 .unwrap();
