@@ -151,4 +151,5 @@ ORDERS: dict[str, Callable[[Generator, np.ndarray], np.ndarray]] = {
     "worst first": lambda rng, returns: returns[:, np.argsort(_sharpe(returns))],
     "best first": lambda rng, returns: returns[:, np.argsort(-_sharpe(returns))],
     "by total return": lambda rng, returns: returns[:, np.argsort(returns.mean(axis=0))],
+    "by growth": lambda rng, returns: returns[:, np.argsort((1 + returns).prod(axis=0))],
 }

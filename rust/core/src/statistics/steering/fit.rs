@@ -7,6 +7,8 @@ use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
 const MAX_PARTS: usize = 24;
+const PARTS_PER_TASK: usize = 2048;
+const NANOSECONDS_PER_PART: usize = 20;
 /// A part must explain this much more, in units of chance, than the best of as many unrelated trials would.
 const EVIDENCE_FOR_A_PART: f64 = 4.0;
 /// Vectors that share all but this much of their variance are one and the same, and neither is a part of the other.
@@ -22,22 +24,25 @@ pub struct Fit {
 impl Fit {
     /// The vectors have a length of 1, and `length` numbers in use.
     pub fn new(trial: &Vector, parts: &[&Vector], length: usize, runner: &Runner) -> Result<Self> {
-        let with_each = |vector: &Vector| -> Vec<f32> {
-            let mut products = vec![0.0; parts.len()];
-            dispatch!(runner.level, _ => {
-                for (product, part) in products.iter_mut().zip(parts) {
-                    *product = dot(part, vector);
-                }
-            });
-            products
+        let with_each = |vector: &Vector| -> Result<Vec<f32>> {
+            let products =
+                runner.map(parts.chunks(PARTS_PER_TASK), NANOSECONDS_PER_PART * parts.len(), |(), parts| {
+                    let mut products = vec![0.0; parts.len()];
+                    dispatch!(runner.level, _ => {
+                        for (product, part) in products.iter_mut().zip(parts) {
+                            *product = dot(part, vector);
+                        }
+                    });
+                    Ok(products)
+                })?;
+            Ok(products.concat())
         };
         let least_share = (2.0 * libm::log(parts.len().max(1) as f64) + EVIDENCE_FOR_A_PART) / length as f64;
         // For each part: its product with what is left of the trial, and how much of it the chosen parts leave.
         let mut open: Vec<(f32, f32)> =
-            with_each(trial).into_iter().map(|it| (it, f32::from(it * it < 1.0 - SAME))).collect();
+            with_each(trial)?.into_iter().map(|it| (it, f32::from(it * it < 1.0 - SAME))).collect();
         let (mut rest, mut steps) = (*trial, Vec::<Step>::new());
         while steps.len() < MAX_PARTS {
-            runner.checkpoint()?;
             let unexplained = dot(&rest, &rest);
             let (mut best, mut most) = (None, least_share as f32 * unexplained.max(SAME));
             for (at, &(product, new)) in open.iter().enumerate() {
@@ -47,7 +52,7 @@ impl Fit {
             }
             let Some(at) = best else { break };
             let step = Step::new(at, parts[at], &steps, &mut rest);
-            for ((product, new), along) in open.iter_mut().zip(with_each(&step.direction)) {
+            for ((product, new), along) in open.iter_mut().zip(with_each(&step.direction)?) {
                 (*product, *new) = (*product - along * step.trial_along, *new - along * along);
             }
             steps.push(step);

@@ -29,6 +29,8 @@ const CLIMB: f64 = 2.8;
 /// as much forwards.
 const NOTABLE_SHARE: f64 = 0.75;
 const TIMES_BACKWARDS: f64 = 4.0;
+/// A list was sorted if this share of its steps rise. Growth is worked out from two moments, so a few may not.
+const SORTED_SHARE: f64 = 0.95;
 /// Results closer than this are those of one trial, repeated.
 const TIE: f64 = 1e-9;
 
@@ -78,11 +80,12 @@ pub fn onset(sketch: &Sketch, runner: &Runner) -> Result<Option<usize>> {
     // A trial that only repeats the one before adds nothing, and would water down those that do.
     let mut order: Vec<usize> = (0..sketch.trials()).collect();
     order.dedup_by(|trial, before| (sketch.strengths[*trial] - sketch.strengths[*before]).abs() <= TIE);
+    let results = results(sketch, &order);
     let count = order.len();
     if count < MIN_TRIALS {
         return Ok(None);
     }
-    let forwards = Lineage::new(sketch, &order, runner)?;
+    let forwards = Lineage::new(sketch, &order, results, runner)?;
     let start_if_shown = |score: Score| {
         let ((total, start), reach) = (forwards.best_stretch(score, 0), MAX_SHIFT.min(count / 3) as isize);
         let mut moved = (-reach..=reach).filter(|&shift| shift != 0).map(|shift| forwards.best_stretch(score, shift).0);
@@ -102,6 +105,23 @@ pub fn onset(sketch: &Sketch, runner: &Runner) -> Result<Option<usize>> {
     Ok(Some(order[if start < MIN_TRIALS { 1 } else { start - PARENTS }]))
 }
 
+/// How each trial in `order` did: its t-statistic, unless the list was sorted on its mean or its compound growth.
+///
+/// On another measure than the one it was sorted by, a ranking looks like a noisy climb.
+fn results(sketch: &Sketch, order: &[usize]) -> Vec<f64> {
+    let largest = sketch.volatilities.iter().copied().fold(0.0, f64::max);
+    let of_each = |measure: &dyn Fn(f64, f64) -> f64| -> Vec<f64> {
+        order.iter().map(|&trial| measure(sketch.strengths[trial], sketch.volatilities[trial])).collect()
+    };
+    let is_sorted = |results: &Vec<f64>| {
+        results.windows(2).filter(|pair| pair[0] <= pair[1]).count() as f64 >= SORTED_SHARE * (order.len() - 1) as f64
+    };
+    let of_mean = of_each(&|strength, volatility| strength * volatility / largest);
+    let drag = (sketch.periods as f64).sqrt() / 2.0;
+    let of_growth = of_each(&|strength, volatility| (strength - drag * volatility) * volatility / largest);
+    [of_mean, of_growth].into_iter().find(is_sorted).unwrap_or_else(|| of_each(&|strength, _| strength))
+}
+
 /// As when a search starts afresh many times. It must follow throughout, and not merely have central winners.
 fn shows_without_a_climb(sketch: &Sketch, order: &[usize], forwards: &Lineage, runner: &Runner) -> Result<bool> {
     let standing = |lineage: &Lineage| lineage.best_stretch(Score::Standing, 0).0;
@@ -109,7 +129,8 @@ fn shows_without_a_climb(sketch: &Sketch, order: &[usize], forwards: &Lineage, r
     if standing(forwards) <= notable {
         return Ok(false);
     }
-    let backwards = standing(&Lineage::new(sketch, &order.iter().rev().copied().collect::<Vec<_>>(), runner)?);
+    let (order, results): (Vec<_>, _) = order.iter().copied().zip(forwards.results.iter().copied()).rev().unzip();
+    let backwards = standing(&Lineage::new(sketch, &order, results, runner)?);
     Ok(backwards <= notable || standing(forwards) > TIMES_BACKWARDS * backwards)
 }
 
@@ -126,8 +147,8 @@ struct Lineage {
 }
 
 impl Lineage {
-    fn new(sketch: &Sketch, order: &[usize], runner: &Runner) -> Result<Self> {
-        let (count, results) = (order.len(), order.iter().map(|&trial| sketch.strengths[trial]).collect::<Vec<_>>());
+    fn new(sketch: &Sketch, order: &[usize], results: Vec<f64>, runner: &Runner) -> Result<Self> {
+        let count = order.len();
         let outcome = |one: usize, other: usize| {
             let lead = results[one] - results[other];
             f32::from(i8::from(lead > TIE) - i8::from(lead < -TIE))

@@ -19,6 +19,7 @@ const SUMS: usize = 16;
 pub struct Sketch {
     /// How many of a vector's numbers are used. The rest are zeros.
     pub length: usize,
+    pub periods: usize,
     vectors: Vec<Vector>,
     /// The plain t-statistic of each trial: its Sharpe ratio times √T.
     pub strengths: Vec<f64>,
@@ -56,7 +57,7 @@ impl Sketch {
         let each = |value: &dyn Fn(usize) -> f64| columns.iter().map(|&column| value(column)).collect();
         let strengths = each(&|column| evidence.moments[column].sharpe * (periods as f64).sqrt());
         let volatilities = each(&|column| evidence.moments[column].standard_deviation);
-        Ok(Self { length, vectors, strengths, volatilities })
+        Ok(Self { length, periods, vectors, strengths, volatilities })
     }
 
     pub fn trials(&self) -> usize {
