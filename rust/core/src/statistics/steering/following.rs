@@ -9,7 +9,7 @@
 //! The constants are set by simulation on benches/searches.py and benches/fixed_sweeps.py, to hold the false passes of
 //! the first while keeping the passes of the second.
 
-use super::sketch::Sketch;
+use super::sketch::{Sketch, dot};
 use crate::data::correlation::{products, row_start};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
@@ -25,6 +25,10 @@ const NEIGHBOURS: usize = 8;
 const MAX_SHIFT: usize = 32;
 /// A rank-sum z, at the best place to cut the sweep, that shows later trials to be better than earlier ones.
 const CLIMB: f64 = 2.8;
+/// A long sweep that stands over this share as high backwards has central winners, and needs a steeper climb.
+const CENTRAL_SHARE: f64 = 0.6;
+const STEEP_CLIMB: f64 = 4.3;
+const TRIALS_FOR_A_STEEP_CLIMB: usize = 100;
 /// Without a climb, the standing must reach this share of its need. If it does backwards too, it must be that many times
 /// as much forwards.
 const NOTABLE_SHARE: f64 = 0.75;
@@ -94,7 +98,7 @@ pub fn onset(sketch: &Sketch, runner: &Runner) -> Result<Option<usize>> {
     let Some(start) = [Score::Standing, Score::Leader].into_iter().filter_map(start_if_shown).min() else {
         return Ok(None);
     };
-    if climb(&forwards.results) <= CLIMB && !shows_without_a_climb(sketch, &order, &forwards, runner)? {
+    if best_is_in_a_flat_block(sketch, &order, &forwards) || !shows_only_forwards(sketch, &order, &forwards, runner)? {
         return Ok(None);
     }
     // Steps that each improved on the last score nothing, but are part of the climb.
@@ -122,16 +126,46 @@ fn results(sketch: &Sketch, order: &[usize]) -> Vec<f64> {
     [of_mean, of_growth].into_iter().find(is_sorted).unwrap_or_else(|| of_each(&|strength, _| strength))
 }
 
-/// As when a search starts afresh many times. It must follow throughout, and not merely have central winners.
-fn shows_without_a_climb(sketch: &Sketch, order: &[usize], forwards: &Lineage, runner: &Runner) -> Result<bool> {
+/// Whether the results climb or, as when a search starts afresh many times, it follows throughout and does not merely
+/// have central winners.
+fn shows_only_forwards(sketch: &Sketch, order: &[usize], forwards: &Lineage, runner: &Runner) -> Result<bool> {
     let standing = |lineage: &Lineage| lineage.best_stretch(Score::Standing, 0).0;
+    let (rise, ahead) = (climb(&forwards.results), standing(forwards));
     let notable = NOTABLE_SHARE * Score::Standing.needed(sketch.trials());
-    if standing(forwards) <= notable {
-        return Ok(false);
+    if rise > if order.len() < TRIALS_FOR_A_STEEP_CLIMB { CLIMB } else { STEEP_CLIMB } {
+        return Ok(true);
     }
     let (order, results): (Vec<_>, _) = order.iter().copied().zip(forwards.results.iter().copied()).rev().unzip();
     let backwards = standing(&Lineage::new(sketch, &order, results, runner)?);
-    Ok(backwards <= notable || standing(forwards) > TIMES_BACKWARDS * backwards)
+    let is_one_sided = ahead > notable && (backwards <= notable || ahead > TIMES_BACKWARDS * backwards);
+    Ok(is_one_sided || (rise > CLIMB && backwards <= CENTRAL_SHARE * ahead))
+}
+
+/// Whether the best trial's family came all together, after or among others, and did as well from its first member on.
+///
+/// A sweep of several ideas, one after another, steps up where the good one begins. Nothing was learnt there.
+fn best_is_in_a_flat_block(sketch: &Sketch, order: &[usize], lineage: &Lineage) -> bool {
+    const RELATED: f32 = 0.3;
+    const MIN_MEMBERS: usize = 8;
+    /// Sorting by name scatters a few members.
+    const MIN_ADJACENT_SHARE: f64 = 0.75;
+    const MAX_CLIMB: f64 = 2.5;
+    const MAX_GAIN: f64 = 1.2;
+    let (results, mut founders) = (&lineage.results, (0..order.len()).collect::<Vec<_>>());
+    for (child, &[parent, ..]) in lineage.parents.iter().enumerate().skip(PARENTS) {
+        if dot(sketch.of(order[child]), sketch.of(order[parent])) > RELATED {
+            founders[child] = founders[parent];
+        }
+    }
+    let best = (0..order.len()).max_by(|&a, &b| results[a].total_cmp(&results[b])).unwrap_or(0);
+    let family: Vec<usize> = (0..order.len()).filter(|&trial| founders[trial] == founders[best]).collect();
+    let adjacent = family.windows(2).filter(|pair| pair[1] == pair[0] + 1).count();
+    // A founder that others come back to was chosen for its result.
+    (MIN_MEMBERS..=order.len() / 2).contains(&family.len())
+        && family[1] == family[0] + 1
+        && adjacent as f64 >= MIN_ADJACENT_SHARE * family.len() as f64
+        && results[best] - results[family[0]] < MAX_GAIN
+        && climb(&family.iter().map(|&trial| results[trial]).collect::<Vec<_>>()) < MAX_CLIMB
 }
 
 /// The trials in some order, with their parents and how each did. All are indexed by place in that order.
