@@ -8,6 +8,7 @@ mod bar;
 mod blending;
 mod fit;
 mod following;
+mod lineage;
 mod probing;
 mod sketch;
 
