@@ -235,3 +235,23 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         full_result().to_json(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == (before, [path])
+
+
+@pytest.mark.parametrize("seed", [2**53 - 1, 2**53 + 1, 2**64 - 1])
+def test_no_reader_of_json_rounds_a_seed(seed):
+    text = fc.gate(sweep(), fc.Policy(seed=seed)).to_json()
+    through_doubles = json.loads(text, parse_int=lambda digits: int(float(digits)))
+    assert fc.GateResult.from_json(json.dumps(through_doubles)).policy.seed == seed
+    assert fc.verify(through_doubles, sweep())
+
+
+@pytest.mark.parametrize("name", ["compounded", "refused"])
+def test_a_first_release_record_of_what_is_now_judged_otherwise(name):
+    frame = sweep()
+    if name == "refused":
+        verification = fc.verify(DATA / "refused-format-1.json", frame.assign(cost=frame.iloc[:, 0].abs()))
+    else:
+        verification = fc.verify(
+            DATA / "compounded-format-1.json", frame.drop(frame.index[9]), benchmark=frame.iloc[:, 1] / 2
+        )
+    assert (bool(verification), verification.data_matches, verification.method_changed) == (False, True, True)

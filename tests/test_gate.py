@@ -124,10 +124,12 @@ def test_activity_against_a_benchmark():
 def test_cash_needs_a_risk_free_rate():
     bill = 0.0002 + 0.00002 * np.random.default_rng(0).standard_normal(250)
     sweep = dict(enumerate(noise().T)) | {"bill": bill}
-    with refused("cash_like", "Candidate bill.*cash or look-ahead.*risk_free=") as raised:
+    with refused("cash_like", "Candidate bill.*cash, look-ahead.*risk_free=") as raised:
         fc.gate(sweep)
     assert raised.value.candidate == "bill"
-    assert fc.gate(fc.Panel(sweep, risk_free=0)).clears[-1]
+    with refused("cash_like"):
+        fc.gate(fc.Panel(sweep, risk_free=0))
+    assert fc.gate(fc.Panel(sweep, check_levels=False)).clears[-1]
     assert not fc.gate(fc.Panel(sweep, risk_free=bill))
 
 

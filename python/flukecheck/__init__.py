@@ -5,7 +5,7 @@ Start with `gate(returns)`, where rows are periods and columns are every candida
 
 import lazy_loader
 
-from ._files import fork as _fork  # noqa: F401 (it must be listening before any fork)
+from . import _forks  # noqa: F401 (it must be listening before any fork)
 
 # The public names are listed in __init__.pyi. Each is loaded on first use, so a program pays only for what it calls.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

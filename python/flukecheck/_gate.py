@@ -5,13 +5,16 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
+import numpy as np
+
 from . import _core
 from ._base.arguments import PathSharpes, as_count, as_word, invalid, paths_by_column
+from ._base.errors import ErrorCode, EvidenceError
 from ._base.exports import public
 from ._base.names import columns_of
 from ._panel import Panel, evidence_of
-from ._panel.cash import refuse_cash
 from ._panel.options import Bound
+from ._panel.scrutiny import refuse_impostors, with_hint
 from ._statistics.clusters import cluster_result
 from ._statistics.dsr import dsr_result
 from ._statistics.estimates import estimate_fields
@@ -26,6 +29,8 @@ from ._verdict.policy import DEFAULT_POLICY, Policy, core_policy
 from ._verdict.search import Declared, Search, examined, search_for_core
 from ._verdict.verdict import Verdict
 from ._verdict.wording import verdict_text
+
+_MAY_HIDE_AN_IMPOSTOR = (ErrorCode.TOO_DEPENDENT, ErrorCode.TOO_FEW_ROWS, ErrorCode.ZERO_STANDARD_ERROR)
 
 
 @public
@@ -127,6 +132,9 @@ def gate(
     shortlisted = {panel.candidates[column]: sharpes for column, sharpes in paths if column in holdout.columns}
     split = Search(declared=search, holdout=holdout)
     verdict = judge(later, later_evidence, policy, split, candidate, unseen_trials, shortlisted)
+    # The shortlist alone has no neighbours to be compared with, and its later rows may repeat the earlier.
+    clearing = np.isin(np.arange(len(panel.candidates)), np.compress(verdict.clears, holdout.columns))
+    refuse_impostors(panel, evidence, policy.min_active_periods, clearing, holdout.columns[verdict.subject])
     # The choice of the shortlist rests on the whole sweep, so that is the evidence.
     return replace(verdict, evidence=digest_of(panel, evidence.candidate_digests()), _panel=panel)
 
@@ -144,9 +152,14 @@ def judge(
     names = panel.candidates
     column = None if candidate is None else columns_of([candidate], names)[0]
     paths = paths_by_column(path_sharpes, names)
-    if panel.measured_against == "zero":
-        refuse_cash(evidence.scan.raw, names, policy.min_active_periods or 0)
-    found = _core.gate(evidence, core_policy(policy), column, unseen_trials, paths, search_for_core(search))
+    try:
+        found = _core.gate(evidence, core_policy(policy), column, unseen_trials, paths, search_for_core(search))
+    except EvidenceError as error:
+        # A column that is not returns is the likelier cause, and the one to mend first.
+        if error.code in _MAY_HIDE_AN_IMPOSTOR:
+            refuse_impostors(panel, evidence, policy.min_active_periods)
+        raise with_hint(error, panel) from None
+    refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject)
 
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
@@ -164,6 +177,7 @@ def judge(
         unseen_trials=unseen_trials,
         path_sharpes=tuple((names[at], tuple(sharpes)) for at, sharpes in paths),
         panel_options=panel.options,
+        excluded=panel.excluded,
         evidence=digest_of(panel, evidence.candidate_digests()),
         package_version=_core.VERSION,
         missing=dict(found.missing),

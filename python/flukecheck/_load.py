@@ -8,13 +8,12 @@ from typing import Any, Unpack
 from ._base.arguments import as_optional_count, invalid
 from ._base.errors import ErrorCode, EvidenceError
 from ._files.formats import Source, read_source_table
-from ._files.reading import Reading
+from ._files.reading import READING_OPTIONS, Reading
 from ._panel import Panel, PanelOptions
-from ._panel.options import checked_options
+from ._panel.intake import baseline_columns, taken_in
+from ._panel.options import SERIES_OPTIONS, Options, checked_options
 from ._panel.panel import panel_from
-from ._tables.containers import to_source_table
-from ._tables.long import is_long, long_table
-from ._tables.source_table import wide_table
+from ._tables.selection import EVERYTHING, Selection, as_name
 
 _PANEL_OPTIONS = {*PanelOptions.__annotations__, "equity"}
 
@@ -49,7 +48,7 @@ def read_panel(
         date_column: In a long table, the column of dates.
         candidate_column: In a long table, the column or columns that name the candidate.
         value_column: In a long table, the column of returns.
-        **options: Those of `Panel`. `risk_free` and `benchmark` may be files that hold one series each.
+        **options: Those of `Panel`. `risk_free`, `annual_risk_free` and `benchmark` may be files.
 
     Raises:
         EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
@@ -66,34 +65,40 @@ def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Pa
     A panel of returns in memory is for use at once: it does not look again for changes to them.
     `load_panel(source, **panel.options)` makes `panel` again, given also any series it was measured against.
     """
-    unknown = options.keys() - _PANEL_OPTIONS - set(Reading._fields)
+    unknown = options.keys() - _PANEL_OPTIONS - set(READING_OPTIONS)
     if unknown:
-        known = ", ".join(sorted({*_PANEL_OPTIONS, *Reading._fields}))
+        known = ", ".join(sorted({*_PANEL_OPTIONS, *READING_OPTIONS}))
         raise EvidenceError(
             ErrorCode.INVALID_PARAMETER, f"There is no input option named {min(unknown)}. Choose from {known}."
         )
-    reading = Reading(**{name: options.pop(name) for name in Reading._fields if name in options}).checked()
+    reading = Reading(**{name: options.pop(name) for name in READING_OPTIONS if name in options}).checked()
     if isinstance(source, Panel):
         return _unchanged(source, options)
     checked = checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given())
-    found = read_source_table(source, reading) if _is_file(source) else to_source_table(source)
-    long_columns = (reading.date_column, reading.candidate_column, reading.value_column)
-    table = (
-        long_table(found, *long_columns) if long_columns != (None, None, None) or is_long(found) else wide_table(found)
-    )
+    found = read_source_table(source, reading._replace(wanted=_wanted(checked))) if _is_file(source) else source
+    table, checked = taken_in(found, checked, is_long_table=None)
     return panel_from(table, checked, as_optional_count("threads", threads), _is_mapped(table.values))
 
 
 def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> dict[str, Any]:
     """The options, with the table in place of each series that is a file."""
     options = dict(options)
-    for name in ("risk_free", "benchmark"):
+    for name in SERIES_OPTIONS:
         if _is_file(options.get(name)):
+            column = as_name(options.get("benchmark_column" if name == "benchmark" else "risk_free_column"))
+            wanted = EVERYTHING if column is None else Selection((column,))
             try:
-                options[name] = read_source_table(options[name], Reading(day_first=day_first))
+                options[name] = read_source_table(options[name], Reading(day_first=day_first, wanted=wanted))
             except EvidenceError as error:
                 raise EvidenceError(error.code, f"In {name}: {error}", row=error.row) from None
     return options
+
+
+def _wanted(options: Options) -> Selection:
+    """The columns of the sweep's file whose cells must be numbers."""
+    columns, exclude = options.selection
+    baselines = tuple(baseline_columns(options).values())
+    return Selection(None if columns is None else columns + baselines, tuple(set(exclude) - set(baselines)))
 
 
 def _is_mapped(values: object) -> bool:
@@ -108,9 +113,9 @@ def _is_file(source: object) -> bool:
 def _unchanged(panel: Panel, options: dict[str, Any]) -> Panel:
     """The panel itself, as long as no option asks for a different one."""
     asked, defaults = checked_options(**options), checked_options().recorded()
-    changed = [name for name, value in asked.recorded().items() if value not in (defaults[name], panel.options[name])]
-    series = (("risk_free", asked.risk_free), ("benchmark", asked.benchmark))
-    changed += [name for name, given in series if given is not None and not isinstance(given, float)]
+    asked_for, made_with = asked.recorded(), panel.options
+    changed = [name for name, value in asked_for.items() if value not in (defaults.get(name), made_with.get(name))]
+    changed += [name for name in SERIES_OPTIONS if not isinstance(getattr(asked, name), float | None)]
     if changed:
         raise EvidenceError(
             ErrorCode.INVALID_PARAMETER, f"This is already a Panel, so give {changed[0]} when it is made."

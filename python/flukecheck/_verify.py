@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 from . import _core
@@ -10,7 +11,7 @@ from ._base.errors import EvidenceError
 from ._base.exports import public
 from ._base.names import label, listing
 from ._base.text import page, wrapped
-from ._files.reading import Reading
+from ._files.reading import READING_OPTIONS
 from ._gate import GateResult, gate, judge
 from ._load import load_panel
 from ._panel import Panel, evidence_of
@@ -23,6 +24,10 @@ from ._verdict.search import Search
 
 # These describe the software or are wording, which a release may change. The evidence is compared first, by itself.
 _NOT_COMPARED = ("package_version", "method_revision", "notes", "missing", "evidence")
+_READ_DIFFERENTLY = (
+    "The record's release misread some files: price bars, -99.99 for a missing value, named time zones, years of two "
+    "digits and periods in Parquet. If this is such a file, it may be the same one, now read rightly."
+)
 _PARTS = {
     "values": "the returns",
     "candidates": "the candidates' names",
@@ -88,17 +93,22 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
     claimed = verdict_of(recorded, GateResult)
     stored_options = {} if isinstance(returns, Panel) else claimed.panel_options
     panel = load_panel(returns, threads, **(stored_options | panel_options))
-    if differences := tuple(_data_differences(claimed, panel, threads)):
-        return Verification(False, False, differences)
+    revision = recorded["method_revision"]
+    later_changes = methods.CHANGES[revision - 1 :]
+    if differences := tuple(_data_differences(claimed, panel, revision, threads)):
+        is_reread = revision <= methods.UNCOMPOUNDED_REVISION and isinstance(returns, str | PathLike)
+        return Verification(False, False, differences, (_READ_DIFFERENTLY,) if is_reread else ())
     try:
         fresh = _judged_again(claimed, panel, threads)
     except EvidenceError as error:
-        return Verification(False, True, (f"The gate now refuses to give a verdict. {error}",))
+        causes = tuple(f"What changed: {it.description}" for it in later_changes if error.code in it.refusals)
+        by_method = bool(causes) and not any(contradictions(claimed))
+        return Verification(False, True, (f"The gate now refuses to give a verdict. {error}",), causes, by_method)
 
     held = {name: value for name, value in recorded.items() if name not in _NOT_COMPARED}
     recomputed = recorded_values(fresh)
     # The caller may say how another copy of the file is laid out.
-    recomputed["panel_options"] |= {name: it for name, it in stored_options.items() if name in Reading._fields}
+    recomputed["panel_options"] |= {name: it for name, it in stored_options.items() if name in READING_OPTIONS}
     differences = tuple(_differences("", held, recomputed))
     faults = tuple(f"The record contradicts itself: {fault}." for fault in contradictions(claimed))
     remarks = [f"Only in the record's notes: {note}" for note in claimed.notes if note not in fresh.notes]
@@ -113,7 +123,7 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
             "call gate_search again and compare the two records."
         )
 
-    changes = [it for it in methods.CHANGES[recorded["method_revision"] - 1 :] if it.touches(fresh)]
+    changes = [it for it in later_changes if it.touches(fresh)]
     altered = {name for change in changes for name in change.fields}
     by_method = bool(differences) and not faults and all(re.split(r"\W", it)[0] in altered for it in differences)
     if by_method:
@@ -141,12 +151,12 @@ def _judged_again(claimed: GateResult, panel: Panel, threads: int | None) -> Gat
     )
 
 
-def _data_differences(claimed: GateResult, panel: Panel, threads: int | None) -> Iterator[str]:
+def _data_differences(claimed: GateResult, panel: Panel, revision: int, threads: int | None) -> Iterator[str]:
     recorded, evidence = claimed.evidence, evidence_of(panel, threads)[1]
-    if recorded.each_candidate:
-        given = digest_of(panel, evidence.candidate_digests())
-    else:
-        given = replace(digest_of(panel, b""), values=evidence.format_1_digest())
+    as_digested = panel._contents.baselines.uncompounded if revision <= methods.UNCOMPOUNDED_REVISION else {}
+    given = digest_of(panel, evidence.candidate_digests() if recorded.each_candidate else b"", as_digested)
+    if not recorded.each_candidate:
+        given = replace(given, values=evidence.format_1_digest())
     for part, title in _PARTS.items():
         before, now = getattr(recorded, part), getattr(given, part)
         if now is None and before is not None:
@@ -162,7 +172,8 @@ def _data_differences(claimed: GateResult, panel: Panel, threads: int | None) ->
 
 def _differences(path: str, recorded: Any, fresh: Any) -> Iterator[str]:
     """A line for each field that the record holds and that differs, showing the first value in it that does."""
-    if recorded == fresh:
+    # Format 1 wrote a large seed as a number.
+    if recorded == fresh or (type(recorded) is int and str(recorded) == fresh):
         return
     if isinstance(recorded, dict) and isinstance(fresh, dict):
         for name, value in recorded.items():

@@ -15,8 +15,8 @@ from ._base.names import counted, label
 from ._base.text import number, shortened
 from ._statistics.dsr import DeflatedSharpeResult
 from ._statistics.familywise import FamilywiseResult
-from ._statistics.pbo import PboResult, kept_cases
-from ._statistics.result import Result, sharpe_units
+from ._statistics.pbo import PboResult, kept_cases, metric_name
+from ._statistics.result import Result, ratio_name, sharpe_units
 from ._verdict.returns import excess_totals, ordered_correlations
 from ._verdict.verdict import Verdict
 
@@ -124,15 +124,16 @@ def dsr_by_trials(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None
 
 
 def sharpe_spread(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
-    """The candidates' Sharpe ratios, against the best that luck is expected to give."""
+    """The candidates' Sharpe ratios, against DSR's hurdle."""
     deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
     (units, scale), (column, name) = sharpe_units(result), _picked(result, -deflated.p_value)
     sharpes = deflated.sharpe[deflated.evaluated] * scale
     hurdle, needed = deflated.expected_max_sharpe * scale, deflated.sharpe_needed[column] * scale
     span = [*sharpes, hurdle, needed if np.isfinite(needed) else hurdle]
-    ax = _axes(ax, "Sharpe ratios against the hurdle", f"{units.capitalize()} Sharpe ratio", "Candidates")
+    ratio = ratio_name(result, "Sharpe ratio")
+    ax = _axes(ax, f"{ratio.capitalize()}s against the hurdle", f"{units.capitalize()} {ratio}", "Candidates")
     ax.hist(sharpes, _BINS, range=(min(span), max(span)), color=_MANY)
-    ax.axvline(hurdle, ymax=_BARS_HEIGHT, color=_INK, linestyle=":", label=f"Best expected by luck: {number(hurdle)}")
+    ax.axvline(hurdle, ymax=_BARS_HEIGHT, color=_INK, linestyle=":", label=f"DSR's hurdle: {number(hurdle)}")
     if np.isfinite(needed):
         ax.axvline(
             needed,
@@ -172,7 +173,7 @@ def reruns(result: Verdict, ax: Axes | None = None) -> Axes:
         raise EvidenceError(ErrorCode.NOT_COMPUTED, "This verdict has no reruns. Call gate_search for one that has.")
     (units, scale), (column, name) = sharpe_units(verdict), _picked(verdict, None)
     winners, sharpe = verdict.search.reruns.null_winners * scale, verdict.deflated_sharpe.sharpe[column] * scale
-    ax = _axes(ax, "The search on null prices", f"The winner's {units} Sharpe ratio", "Reruns")
+    ax = _axes(ax, "The search on null prices", f"The winner's {units} {ratio_name(verdict, 'Sharpe ratio')}", "Reruns")
     ax.hist(winners[np.isfinite(winners)], _BINS * 2 // 3, color=_MANY)
     ax.axvline(sharpe, ymax=_BARS_HEIGHT, color=_PICKED, label=f"{name}, on the real prices")
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -186,8 +187,10 @@ def pbo_logits(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
     reach = 1.02 * max(1.0, np.abs(cases.logit - threshold).max())
     # A bin ends just above the threshold, so that none holds both kinds of split.
     edges = threshold + 1e-9 + np.linspace(-reach, reach, _BINS + 1)
-    ax = _axes(ax, "The winner's rank out of sample", "Logit of the rank (0 is the median)", "Splits")
-    for overfit, colour, text in ((True, _LIMIT, f"Overfit: {overfitting.pbo:.1%} (PBO)"), (False, _MANY, "Held up")):
+    ranked = f"Logit of the rank by {metric_name(overfitting)} (0 is the median)"
+    ax = _axes(ax, "The winner's rank out of sample", ranked, "Splits")
+    fell = "Fell to the bottom half" if threshold == 0 else "At or below the threshold"
+    for overfit, colour, text in ((True, _LIMIT, f"{fell}: {overfitting.pbo:.1%} (PBO)"), (False, _MANY, "Held up")):
         ax.hist(cases.logit[cases.below_threshold == overfit], edges.tolist(), color=colour, label=text)
     return _legend(ax, over_bars=True)
 
@@ -197,7 +200,7 @@ def degradation(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
     overfitting = _part(result, "pbo", PboResult)
     cases = kept_cases(overfitting)
     units, scale = sharpe_units(result) if overfitting.metric == "sharpe" else ("", 1.0)
-    score = {"sharpe": f"{units} Sharpe", "mean": "mean return"}.get(overfitting.metric, "score")
+    score = {"sharpe": f"{units} {ratio_name(result)}", "mean": "mean return"}.get(overfitting.metric, "score")
     inside, outside, shown = cases.in_sample * scale, cases.out_of_sample * scale, _evenly(len(cases), _MOST_SPLITS)
     ax = _axes(ax, "The winner, in and out of sample", f"In-sample {score}", f"Out-of-sample {score}")
     ax.scatter(

@@ -10,6 +10,7 @@ import pytest
 from flukecheck import EvidenceError, Panel
 
 SAMPLES = Path(__file__).parent.parent / "data" / "samples"
+DOWNLOADS = SAMPLES.parent / "downloads"
 CLEAN = pd.read_csv(SAMPLES / "clean.csv", index_col="date", parse_dates=True, dtype=str).map(float)
 
 
@@ -41,3 +42,9 @@ def assert_clean(panel: Panel, with_dates: bool = True) -> None:
         np.testing.assert_array_equal(panel.dates, CLEAN.index.as_unit("ns").to_numpy(), strict=True)
     else:
         assert panel.dates is None
+
+
+def assert_same(panel: Panel, other: Panel) -> None:
+    np.testing.assert_array_equal(panel.values, other.values, strict=True)
+    np.testing.assert_array_equal(panel.dates, other.dates, strict=True)
+    assert panel.candidates == other.candidates

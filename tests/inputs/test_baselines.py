@@ -74,20 +74,14 @@ def test_series_that_do_not_fit():
         Panel(FRAME, benchmark=LONGER.drop(FRAME.index[5]))
     with refused("missing_baseline", row=0):
         Panel(FRAME, risk_free=pd.Series(1e-4, FRAME.index).shift())
-    with refused("frequency_mismatch"):
-        Panel(FRAME.iloc[::5], benchmark=LONGER)
+    with refused("missing_baseline"):
+        Panel(FRAME, benchmark=LONGER.iloc[::5])
     with refused("bad_shape", "benchmark"):
         Panel(FRAME, benchmark=FRAME)
     with refused("not_returns", "benchmark"):
         Panel(FRAME, benchmark=(1 + INDEX).cumprod())
     with refused("not_returns", "benchmark"):
         Panel(FRAME, benchmark=(INDEX + 0.002).cumsum())
-
-
-def test_dates_that_only_the_benchmark_has_are_noted():
-    assert Panel(FRAME.drop(FRAME.index[5]), benchmark=LONGER).notes == (
-        "Ignored 1 date of benchmark on which the candidates have no row.",
-    )
 
 
 @pytest.mark.parametrize("rounded", [np.float64, np.float32, lambda returns: returns.round(6)])
@@ -109,7 +103,7 @@ def test_buy_and_hold_is_constant_against_its_own_index(rounded):
     ],
 )
 def test_an_annual_rate_is_refused(returns, rate):
-    with refused("annual_rate", "per period"):
+    with refused("annual_rate", "per period", "annual_risk_free="):
         Panel(returns, risk_free=rate)
 
 
@@ -148,3 +142,9 @@ def test_other_units_are_refused(unit, options):
 def test_a_treasury_bill_can_be_the_benchmark():
     bill = pd.Series(np.linspace(0, 2e-4, 120), FRAME.index)
     np.testing.assert_array_equal(Panel(FRAME, benchmark=bill).baseline, bill)
+
+
+@pytest.mark.parametrize("periods", range(245, 260))
+def test_an_annual_rate_is_refused_at_every_length(periods):
+    with refused("annual_rate"):
+        Panel(noise(periods) / 2, risk_free=0.01)

@@ -19,6 +19,7 @@ class ErrorCode(StrEnum):
     BAD_METRIC = auto()
     BAD_SHAPE = auto()
     CANDIDATE_LEFT_OUT = auto()
+    CARRIED_FORWARD = auto()
     CASH_LIKE = auto()
     CHANGED_DATA = auto()
     CONSTANT_CANDIDATE = auto()
@@ -26,6 +27,7 @@ class ErrorCode(StrEnum):
     EMPTY_FILE = auto()
     ENDS_EARLY = auto()
     FLAT_HALF = auto()
+    FOLLOWS_BENCHMARK = auto()
     FREQUENCY_MISMATCH = auto()
     GAP = auto()
     IMPOSSIBLE_KURTOSIS = auto()
@@ -48,6 +50,7 @@ class ErrorCode(StrEnum):
     NOT_EQUITY = auto()
     NOT_KEPT = auto()
     NOT_NUMERIC = auto()
+    NOT_PERIODS = auto()
     NOT_PRICES = auto()
     NOT_RETURNS = auto()
     ONE_CLUSTER = auto()
@@ -57,6 +60,7 @@ class ErrorCode(StrEnum):
     RAGGED_START = auto()
     REPEATED_DATES = auto()
     REPEATED_NAMES = auto()
+    REPEATED_ROWS = auto()
     SEARCH_FAILED = auto()
     SEVERAL_DATE_COLUMNS = auto()
     TOO_DEPENDENT = auto()
@@ -71,12 +75,14 @@ class ErrorCode(StrEnum):
     UNEXPECTED_ERROR = auto()
     UNITS_MISMATCH = auto()
     UNKNOWN_CANDIDATE = auto()
+    UNKNOWN_COLUMN = auto()
     UNKNOWN_POLICY_KEY = auto()
     UNNAMED_COLUMN = auto()
     UNREADABLE_FILE = auto()
     UNREADABLE_POLICY = auto()
     UNREADABLE_RECORD = auto()
     UNSUPPORTED_INPUT = auto()
+    UNSUPPORTED_PROCESSOR = auto()
     UNWRITABLE_RECORD = auto()
     WORKER_FAILED = auto()
     ZERO_STANDARD_ERROR = auto()
@@ -102,3 +108,7 @@ class EvidenceError(ValueError):
 
     def __str__(self) -> str:
         return str(self.args[1])
+
+    def reworded(self, before: str = "", after: str = "") -> "EvidenceError":
+        """The same fault, with more said round its message."""
+        return EvidenceError(self.code, " ".join(filter(None, (before, str(self), after))), self.candidate, self.row)

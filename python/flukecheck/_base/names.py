@@ -40,22 +40,26 @@ def listing(names: Sequence[Hashable], most: int = 5) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
-def columns_of(wanted: Sequence[Hashable], candidates: Sequence[Hashable]) -> list[int]:
-    """The column of each wanted name, given as itself, as its text or as it is printed."""
-    if not wanted:
-        return []
-    texts = [name_text(name) for name in candidates]
-    spellings: dict[Hashable, int] = {}
+def spellings(names: Sequence[Hashable]) -> dict[Hashable, int]:
+    """The position of each name, by its text, as it is printed, and with bare commas between its levels."""
+    texts = [name_text(name) for name in names]
+    found: dict[Hashable, int] = {}
     # Later spellings overwrite earlier ones, so the most exact match wins.
     for spelt in ([",".join(text) if isinstance(text, tuple) else text for text in texts], map(label, texts), texts):
-        spellings.update(zip(spelt, range(len(texts)), strict=True))
+        found.update(zip(spelt, range(len(texts)), strict=True))
+    return found
+
+
+def columns_of(wanted: Sequence[Hashable], candidates: Sequence[Hashable]) -> list[int]:
+    """The column of each wanted name, in any of its spellings."""
+    known = spellings(candidates) if wanted else {}
     for name in wanted:
-        if name_text(name) not in spellings:
+        if name_text(name) not in known:
             raise EvidenceError(
                 ErrorCode.UNKNOWN_CANDIDATE,
                 f"No candidate is named {label(name)}. Give a name, not a position: {listing(candidates)}.",
             )
-    return [spellings[name_text(name)] for name in wanted]
+    return [known[name_text(name)] for name in wanted]
 
 
 def refusal(code: str, message: str, column: int | None, candidates: Sequence[Hashable] | None) -> EvidenceError:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .arrays import Words, read_only
 from .names import joined_text
+from .polars_host import load_polars
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +53,7 @@ class Tabular(ABC):
 
     def to_polars(self) -> "pl.DataFrame":
         """The table, with the rows' names as text in its first column. A value that was not evaluated is null."""
+        load_polars()
         import polars as pl
 
         title, names = self._index()
@@ -62,7 +64,7 @@ class Tabular(ABC):
             for name, values in self._columns().items()
         ]
         if names is not None:
-            columns.insert(0, pl.Series(title, list(map(joined_text, names)), pl.String))
+            columns.insert(0, pl.Series(title, [_encodable(joined_text(name)) for name in names], pl.String))
         return pl.DataFrame(columns)
 
 
@@ -72,3 +74,8 @@ def _cells(rows: NDArray[Any]) -> Words:
     records = np.ascontiguousarray(rows).view(fields).ravel()
     # In pieces, so that Ctrl-C is heard.
     return np.concatenate([piece.astype(object) for piece in np.array_split(records, len(records) // 50_000 + 1)])
+
+
+def _encodable(text: str) -> str:
+    """A file name that is not UTF-8 holds surrogates."""
+    return text.encode(errors="backslashreplace").decode()

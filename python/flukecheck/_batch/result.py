@@ -75,7 +75,10 @@ def _summary(outcome: Outcome) -> dict[str, Any]:
 
 @public
 class BatchResult(Tabular, Mapping[Hashable, Outcome]):
-    """A result for each sweep, by name and in the order given. Its table has a row for each sweep."""
+    """A result for each sweep, by name and in the order given. Its table has a row for each sweep.
+
+    `bool(batch)` says whether there are sweeps and all of them passed.
+    """
 
     def __init__(self, outcomes: Mapping[Hashable, Outcome]) -> None:
         self._outcomes = dict(outcomes)
@@ -88,6 +91,9 @@ class BatchResult(Tabular, Mapping[Hashable, Outcome]):
 
     def __len__(self) -> int:
         return len(self._outcomes)
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and all(self.values())
 
     def _index(self) -> tuple[str, Sequence[Hashable]]:
         return "sweep", list(self)

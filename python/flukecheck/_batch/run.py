@@ -110,9 +110,9 @@ def as_gated(
         if abandoned.is_set():
             raise CancelledError
 
-    def evaluate(sweep: Sweep) -> Outcome:
+    def evaluate(sweep: Sweep, token: bytes) -> Outcome:
         with progress(stop_if_abandoned):
-            return _evaluate(sweep, policy, threads // workers)
+            return _evaluate(sweep, token, policy, threads // workers)
 
     pool = ThreadPoolExecutor(workers, thread_name_prefix="flukecheck")
     try:
@@ -125,7 +125,7 @@ def as_gated(
 def _in_flight(
     sweeps: Mapping[Any, object],
     executor: Executor,
-    evaluate: Callable[[Sweep], Outcome],
+    evaluate: Callable[[Sweep, bytes], Outcome],
     most_paths: int,
     most_arrays: int,
 ) -> Iterator[tuple[Hashable, Outcome]]:
@@ -134,12 +134,11 @@ def _in_flight(
 
     def collect_until(most: int) -> Iterator[tuple[Hashable, Outcome]]:
         while len(pending) > most:
-            for future in wait(pending, WAKE_SECONDS, FIRST_COMPLETED).done:
-                try:
-                    outcome = future.result()
-                except Exception as error:
-                    outcome = _failed(error, ErrorCode.WORKER_FAILED)
-                yield pending.pop(future), outcome
+            # `wait` never reports a future that was cancelled before a worker took it.
+            done = wait(pending, WAKE_SECONDS, FIRST_COMPLETED).done or [it for it in pending if it.cancelled()]
+            for future in done:
+                error = CancelledError("The executor cancelled it.") if future.cancelled() else future.exception()
+                yield pending.pop(future), future.result() if error is None else _failed(error, ErrorCode.WORKER_FAILED)
             report("Gating sweeps", (submitted - len(pending)) / len(sweeps))
 
     try:
@@ -147,7 +146,8 @@ def _in_flight(
             submitted += 1
             try:
                 sweep = source if isinstance(source := sweeps[name], Sweep) else Sweep(source)
-                pending[executor.submit(evaluate, sweep)] = name
+                # Dask answers a call that it has seen before from its cache, though the file may have changed.
+                pending[executor.submit(evaluate, sweep, os.urandom(16))] = name
             except Exception as error:
                 yield name, _failed(error, ErrorCode.WORKER_FAILED)
                 continue
@@ -158,7 +158,7 @@ def _in_flight(
             future.cancel()
 
 
-def _evaluate(sweep: Sweep, policy: Policy, threads: int | None) -> Outcome:
+def _evaluate(sweep: Sweep, _token: bytes, policy: Policy, threads: int | None) -> Outcome:
     try:
         needs_loading = sweep._is_file or sweep.panel_options
         return gate(
@@ -176,7 +176,7 @@ def _evaluate(sweep: Sweep, policy: Policy, threads: int | None) -> Outcome:
         return _failed(error, ErrorCode.UNEXPECTED_ERROR)
 
 
-def _failed(error: Exception, code: ErrorCode) -> NotEvaluated:
+def _failed(error: BaseException, code: ErrorCode) -> NotEvaluated:
     """Holds a new exception, since a raised one keeps its frames, and with them the data."""
     if isinstance(error, EvidenceError):
         return NotEvaluated(EvidenceError(*error.args))

@@ -10,6 +10,7 @@ import click
 
 from .._core import VERSION
 from .._load import read_panel
+from .._panel.options import SERIES_OPTIONS
 from .._record.json_values import json_text, json_values
 from .._statistics.clusters import cluster_trials
 from .._statistics.dsr import deflated_sharpe
@@ -20,7 +21,7 @@ from .._statistics.pbo import pbo
 from .._statistics.result import Result
 from .gate import gate_command
 from .options import input_options, json_option, output_options, threads_option
-from .output import check_outputs, show, write_table
+from .output import check_outputs, nothing_stale, show, write_table
 
 _EXAMPLES = """\b
 Examples:
@@ -61,10 +62,11 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
     @output_options
     @input_options
     def run(sweep: str, as_json: bool, table: Path | None, reading: dict[str, Any], **parameters: Any) -> None:
-        check_outputs([table], [sweep, reading.get("risk_free"), reading.get("benchmark")])
-        result = diagnostic(read_panel(sweep, **reading), **parameters)
-        if table is not None:
-            write_table(result, table)
+        check_outputs([table], [sweep, *map(reading.get, SERIES_OPTIONS)])
+        with nothing_stale([table]):
+            result = diagnostic(read_panel(sweep, **reading), **parameters)
+            if table is not None:
+                write_table(result, table)
         if as_json:
             click.echo(json_text(json_values(result)), nl=False)
         else:

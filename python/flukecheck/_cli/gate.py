@@ -3,30 +3,51 @@
 import json
 import os
 from contextlib import closing
+from glob import glob
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from .._base.errors import ErrorCode, EvidenceError
-from .._base.names import label
+from .._base.names import counted, label, listing
+from .._base.writing import is_stream
 from .._gate import GateResult, gate
 from .._load import read_panel
+from .._panel.options import SERIES_OPTIONS
 from .._verdict.policy import Policy
 from .._verdict.search import Declared
 from .options import date_or_row, input_options, output_options
-from .output import check_outputs, show, write_table
+from .output import check_outputs, nothing_stale, set_aside, show, tell, write_table
 from .status import CANNOT_EVALUATE
 
 _EXAMPLES = """\b
 Examples:
   flukecheck gate sweep.csv
   flukecheck gate sweep.csv --benchmark index.csv --record verdict.json --report verdict.html
-  flukecheck gate equity.xlsx --equity --risk-free 0.0001 --candidate ma_5_50 --unseen-trials 40
+  flukecheck gate equity.xlsx --equity --annual-risk-free 2% --candidate ma_5_50 --unseen-trials 40
+  flukecheck gate engine_log.csv --column returns --benchmark-column index_return
   flukecheck gate optuna_trials.parquet --searched-until 2019-12-31 --shortlist 3
   flukecheck gate tonight/ --policy gate.toml --record records/ --table summary.csv
 """
-_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".parquet", ".pq", ".arrow", ".feather", ".ipc", ".xlsx", ".xls", ".npy")
+_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".gz",
+    ".parquet",
+    ".pq",
+    ".arrow",
+    ".feather",
+    ".ipc",
+    ".npy",
+    ".zip",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+)
 _OUT = click.Path(path_type=Path)
 
 
@@ -68,28 +89,30 @@ def gate_command(
 
     Exit status: 0 pass, 1 fail, 2 cannot evaluate. For many sweeps, the worst of them.
     """
-    policy = Policy() if policy_path is None else Policy.from_toml(policy_path)
     if shortlisted and judging["shortlist"] != 1:
         raise click.UsageError("Give --shortlist or --shortlisted, not both.")
     judging["shortlist"] = list(shortlisted) or judging["shortlist"]
-    other_inputs = [policy_path, reading.get("risk_free"), reading.get("benchmark")]
-    if len(sweeps) > 1 or Path(sweeps[0]).is_dir():
+    other_inputs = [policy_path, *map(reading.get, SERIES_OPTIONS)]
+    # The shell of Windows leaves a pattern as it is.
+    named = [path for it in sweeps for path in (not os.path.lexists(it) and sorted(glob(it))) or [it]]
+    is_batch = len(named) > 1 or Path(named[0]).is_dir()
+    if is_batch and report is not None:
+        raise click.UsageError("--report takes one sweep at a time.")
+    paths = _files_in(named, other_inputs) if is_batch else named
+    records = _record_paths(paths, record) if is_batch and record is not None else {}
+    check_outputs([record, report, table], [*paths, *other_inputs])
+    with nothing_stale([record, report, table, *records.values()]):
+        policy = Policy() if policy_path is None else Policy.from_toml(policy_path)
+        if is_batch:
+            return _gate_many(paths, policy, judging | reading, threads, records, table, as_json)
+        result = gate(read_panel(paths[0], **reading), policy, **judging, threads=threads)
+        # Files first: a verdict on the screen then means that they are there.
         if report is not None:
-            raise click.UsageError("--report takes one sweep at a time.")
-        paths = _files_in(sweeps, other_inputs)
-        check_outputs([table, record], [*paths, *other_inputs])
-        return _gate_many(paths, policy, judging | reading, threads, record, table, as_json)
-
-    check_outputs([record, report, table], [*sweeps, *other_inputs])
-    panel = read_panel(sweeps[0], **reading)
-    result = gate(panel, policy, **judging, threads=threads)
-    # Files first: a verdict on the screen then means that they are there.
-    if report is not None:
-        result.to_html(report)
-    if record is not None:
-        result.to_json(record)
-    if table is not None:
-        write_table(result, table)
+            result.to_html(report)
+        if record is not None:
+            result.to_json(record)
+        if table is not None:
+            write_table(result, table)
     if as_json:
         click.echo(result.to_json(), nl=False)
     else:
@@ -97,7 +120,7 @@ def gate_command(
     return 0 if result.passed else 1
 
 
-def _files_in(arguments: tuple[str, ...], other_inputs: list[Any]) -> list[str]:
+def _files_in(arguments: list[str], other_inputs: list[Any]) -> list[str]:
     """Each file that is named, and the sweeps in each folder, less hidden files, Excel's locks and the other inputs."""
     others = {Path(path).resolve() for path in other_inputs if isinstance(path, str | Path)}
     paths = []
@@ -105,8 +128,12 @@ def _files_in(arguments: tuple[str, ...], other_inputs: list[Any]) -> list[str]:
         if not Path(argument).is_dir():
             paths.append(argument)
             continue
-        visible = (path for path in sorted(Path(argument).iterdir()) if not path.name.startswith((".", "~$")))
-        found = [str(path) for path in visible if path.suffix.lower() in _SUFFIXES and path.resolve() not in others]
+        visible = [path for path in sorted(Path(argument).iterdir()) if not path.name.startswith((".", "~$"))]
+        visible = [path for path in visible if path.resolve() not in others]
+        # Opening a pipe would wait for ever.
+        found = {str(path): None for path in visible if path.suffix.lower() in _SUFFIXES and not is_stream(path)}
+        if skipped := [path.name for path in visible if str(path) not in found and not path.is_dir()]:
+            tell(f"Skipped {counted(len(skipped), 'file')} in {label(argument)}, of other kinds: {listing(skipped)}.")
         if not found:
             raise click.UsageError(f"The folder {label(argument)} holds no file ending in {', '.join(_SUFFIXES)}.")
         paths += found
@@ -117,7 +144,6 @@ def _record_paths(paths: list[str], folder: Path) -> dict[str, Path]:
     records = {path: folder / f"{Path(path).name}.json" for path in paths}
     if len({record.name.casefold() for record in records.values()}) < len(records):
         raise click.UsageError("Two sweeps have the same file name, so their records would too. Gate them separately.")
-    folder.mkdir(exist_ok=True)
     return records
 
 
@@ -126,14 +152,15 @@ def _gate_many(
     policy: Policy,
     options: dict[str, Any],
     threads: int | None,
-    record_folder: Path | None,
+    records: dict[str, Path],
     table: Path | None,
     as_json: bool,
 ) -> int:
     from .._batch.result import BatchResult, NotEvaluated
     from .._batch.run import Sweep, as_gated
 
-    records = {} if record_folder is None else _record_paths(paths, record_folder)
+    for folder in {record.parent for record in records.values()}:
+        folder.mkdir(exist_ok=True)
     outcomes = {}
     with closing(as_gated({path: Sweep(path, **options) for path in paths}, policy, None, threads)) as finished:
         for path, outcome in finished:
@@ -144,6 +171,8 @@ def _gate_many(
                     outcome = NotEvaluated(
                         EvidenceError(ErrorCode.UNWRITABLE_RECORD, f"Cannot write its record: {error}")
                     )
+            if record is not None and outcome.error is not None:
+                set_aside(record)
             outcomes[path] = outcome
     batch = BatchResult({path: outcomes[path] for path in paths})
     if table is not None:
@@ -161,6 +190,6 @@ def _gate_many(
     else:
         show(batch.summary())
     if errors := sum(outcome.error is not None for outcome in batch.values()):
-        click.echo(f"flukecheck: {errors:,} of {len(batch):,} sweeps could not be evaluated.", err=True)
+        tell(f"{errors:,} of {len(batch):,} sweeps could not be evaluated.")
         return CANNOT_EVALUATE
-    return 0 if all(batch.values()) else 1
+    return 0 if batch else 1

@@ -12,11 +12,18 @@ from .output import TABLE_SUFFIXES
 Command = Callable[..., Any]
 
 
-def _number_or_path(text: str) -> float | str:
+def _yearly_rate_or_path(text: str) -> float | str:
     try:
-        return float(text)
+        return float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
     except ValueError:
         return text
+
+
+def _rate_or_path(text: str) -> float | str:
+    rate = _yearly_rate_or_path(text)
+    if text.endswith("%") and isinstance(rate, float):
+        raise click.BadParameter(f"This is the return per period. For a yearly rate, give --annual-risk-free {text}.")
+    return rate
 
 
 def date_or_row(text: str) -> int | str:
@@ -38,9 +45,26 @@ _INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "equity": ("--equity", {"is_flag": True, "help": "The file holds equity curves or prices, not returns."}),
     "risk_free": (
         "--risk-free",
-        {"type": _number_or_path, "metavar": "FILE|NUMBER", "help": "The risk-free return per period."},
+        {"type": _rate_or_path, "metavar": "FILE|NUMBER", "help": "The risk-free return per period."},
+    ),
+    "annual_risk_free": (
+        "--annual-risk-free",
+        {"type": _yearly_rate_or_path, "metavar": "FILE|NUMBER", "help": "Or a yearly rate, such as 0.02 or 2%."},
     ),
     "benchmark": ("--benchmark", {"metavar": "FILE", "help": "Returns to measure against, instead."}),
+    "risk_free_column": (
+        "--risk-free-column",
+        {"metavar": "NAME", "help": "The rate's column, in its own file or else in the sweep."},
+    ),
+    "benchmark_column": (
+        "--benchmark-column",
+        {"metavar": "NAME", "help": "The benchmark's column, in its own file or else in the sweep."},
+    ),
+    "columns": ("--column", {"multiple": True, "metavar": "NAME", "help": "Read only this column. Repeatable."}),
+    "exclude": (
+        "--exclude",
+        {"multiple": True, "metavar": "NAME", "help": "Leave out this column, which is no trial. Repeatable."},
+    ),
     "start": ("--start", {"type": date_or_row, "metavar": "DATE|ROW", "help": "The first period to keep."}),
     "end": ("--end", {"type": date_or_row, "metavar": "DATE|ROW", "help": "The last period to keep."}),
     "periods_per_year": (
@@ -50,7 +74,7 @@ _INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "strict": ("--strict", {"is_flag": True, "help": "Refuse data that needs an adjustment."}),
     "check_levels": (
         "--check-levels/--no-check-levels",
-        {"help": "Refuse (the default), or accept, columns that look like prices."},
+        {"help": "Refuse (the default), or accept, columns that do not look like returns."},
     ),
     "day_first": ("--day-first/--no-day-first", {"help": "Whether 01/02/2024 is the first of February."}),
     "sheet": ("--sheet", {"metavar": "NAME", "help": "The sheet of a workbook."}),

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +13,32 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._tables.from_arrow import without
 from .._tables.source_table import SourceTable
 from .._tables.wide_table import MAX_CELLS, check_size
+from .blocks import first_block, with_block_note
 from .cells import is_missing
 from .grid import Grid
 from .header import column_names
 from .layout import Body, Row, describe, find_data
 from .lines import Text, as_utf8, each_line, single_spaced, sniff_separator, split_off_sample
+from .memory import need_room
 from .numbers import parse_numbers
 from .reading import Reading
 
 
 def read_text(content: Text, reading: Reading, path: Path | None = None) -> SourceTable:
     """Read `content`, which may be a map of the file at `path`."""
-    data, sample = split_off_sample(as_utf8(content))
+    need_room(len(content))
+    data = as_utf8(content)
+    try:
+        return _read_block(data, reading, path)
+    except EvidenceError:
+        lines = first_block(each_line(data))
+        if lines is None:
+            raise
+    return with_block_note(_read_block("".join(islice(each_line(data), lines)).encode(), reading, None), lines)
+
+
+def _read_block(text: Text, reading: Reading, path: Path | None) -> SourceTable:
+    data, sample = split_off_sample(text)
     separator = reading.separator or sniff_separator(data, sample)
     if separator == " ":
         data, sample = split_off_sample(single_spaced(data))
@@ -39,7 +54,7 @@ def read_text(content: Text, reading: Reading, path: Path | None = None) -> Sour
     table, grid = _cells(data, path, separator, skipped, first, body, typed), Grid(body, names, skipped, reading)
     numbers = without(table, map(str, body.labels))
     if numbers.dtypes[:1] == [pl.String]:
-        numbers = parse_numbers(numbers, reading.decimal, separator == ";", grid.fault)
+        numbers = parse_numbers(numbers, separator == ";", grid)
     values = numbers.to_numpy() if numbers.width else np.empty((table.height, 0))
     return grid.table(values, {position: table[str(position)] for position in body.labels})
 
@@ -63,6 +78,9 @@ def _cells(
 
     # Text that is still mapped has not been changed, so polars can read the file itself.
     source = path if path and not isinstance(data, bytes) else bytes(data)
+    # polars may take a first x for the start of zlib's format.
+    if padding := data[:1] == b"x":
+        source = b"\n" + bytes(data)
 
     def read(number: type[pl.DataType]) -> pl.DataFrame:
         schema = dict.fromkeys(map(str, range(body.width)), number())
@@ -73,7 +91,7 @@ def _cells(
             glob=False,
             has_header=False,
             separator=separator,
-            skip_lines=skipped,
+            skip_lines=skipped + padding,
             schema=schema,
             null_values=missing,
         )

@@ -3,6 +3,7 @@
 import io
 import mmap
 import sys
+import threading
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -11,15 +12,17 @@ import numpy as np
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
+from .._base.polars_host import with_working_polars
 from .._base.progress import WAKE_SECONDS
 from .._tables.containers import to_source_table
 from .._tables.source_table import SourceTable
-from .fork import with_working_polars
 from .reading import Reading
 
 Source = str | PathLike[str] | IO[bytes]
 
 _MAGIC_BYTES = 8
+_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_MAX_WRAPPINGS = 2
 # Past this size an array is mapped, so that one over the limit on cells is refused without being read.
 _MAP_ARRAY_FROM_BYTES = 1 << 30
 # Past this size, copying text into memory costs a good part of what parsing it does.
@@ -46,9 +49,14 @@ def read_source_table(source: Source, reading: Reading) -> SourceTable:
     try:
         content = _content(source)
         size = content.stat().st_size if isinstance(content, Path) else len(content)
-        return (_parse_aside if size > _PARSE_ASIDE_FROM_BYTES else _parse)(content, reading)
-    except (EvidenceError, MemoryError):
+        # Only the main thread hears Ctrl-C, and no other may start a thread once that has ended.
+        is_slow = size > _PARSE_ASIDE_FROM_BYTES and threading.current_thread() is threading.main_thread()
+        return (_parse_aside if is_slow else _parse)(content, reading)
+    except EvidenceError:
         raise
+    except MemoryError:
+        message = f"Reading {name} needs more memory than this process can get. Give it more, or use longer periods."
+        raise EvidenceError(ErrorCode.OUT_OF_MEMORY, message) from None
     except OSError as error:
         raise EvidenceError(ErrorCode.UNREADABLE_FILE, f"Cannot read {name}: {error.strerror or error}.") from error
     # Each library has its own exceptions for a damaged file, and some have no common base.
@@ -85,14 +93,17 @@ def _parse_aside(content: Path | bytes, reading: Reading) -> SourceTable:
     return parsing.result()
 
 
-def _parse(content: Path | bytes, reading: Reading) -> SourceTable:
+def _parse(content: Path | bytes, reading: Reading, wrappings: int = 0) -> SourceTable:
     with _opened(content) as file:
         magic = file.read(_MAGIC_BYTES)
         file.seek(0)
-        if magic.startswith(b"\x1f\x8b"):
-            import gzip
+        if magic.startswith((_GZIP, _ZIP)):
+            from .unpacking import gunzipped, unzipped
 
-            return _parse(gzip.decompress(file.read()), reading)
+            if (inner := gunzipped(file.read()) if magic.startswith(_GZIP) else unzipped(file)) is not None:
+                if wrappings == _MAX_WRAPPINGS:
+                    raise ValueError("it is an archive within archives")
+                return _parse(inner, reading, wrappings + 1)
         if magic.startswith(b"\x93NUMPY"):
             if isinstance(content, Path) and content.stat().st_size > _MAP_ARRAY_FROM_BYTES:
                 return to_source_table(np.load(content, mmap_mode="r"))
@@ -115,7 +126,7 @@ def _parse_table(content: Path | bytes, magic: bytes, reading: Reading) -> Sourc
             from .columnar import read_arrow
 
             return read_arrow(file.read(), reading)
-        if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        if magic.startswith((_ZIP, b"\xd0\xcf\x11\xe0")):
             from .workbook import read_workbook
 
             return read_workbook(file.read(), reading)

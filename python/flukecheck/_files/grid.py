@@ -10,7 +10,8 @@ import polars as pl
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
-from .._tables.dates import names_time, times_from_numbers
+from .._tables.dates import SERIAL_ORIGIN, names_time, times_from_numbers
+from .._tables.selection import EVERYTHING, Finder
 from .._tables.source_table import Label, SourceTable, interpreted
 from .._tables.times import Times
 from .._tables.wide_table import are_whole
@@ -29,10 +30,29 @@ class Grid(NamedTuple):
     names: list[Hashable] | None
     lines_above: int
     reading: Reading
+    serial_origin: str = SERIAL_ORIGIN
 
     @property
     def number_columns(self) -> list[int]:
         return sorted({*range(self.body.width)} - {*self.body.labels})
+
+    @property
+    def unwanted(self) -> set[int]:
+        """The positions of the columns that the user leaves out, whose cells therefore need not make sense."""
+        (columns, exclude), names = self.reading.wanted, self.names
+        if names is None or self.reading.wanted == EVERYTHING:
+            return set()
+        finder = Finder(names)
+        left_out = {at for name in exclude for at in finder.find(name)}
+        if columns is not None and all(map(finder.find, columns)):
+            row_labels = {at for at, name in enumerate(names) if names_time(name) or _is_unnamed(name)}
+            left_out |= set(range(len(names))) - {
+                *finder.find_all(columns),
+                *row_labels,
+                self.body.dates,
+                self.body.counter,
+            }
+        return left_out
 
     def fault(self, code: ErrorCode, problem: str, number_column: int, row: int) -> EvidenceError:
         position = self.number_columns[number_column]
@@ -48,11 +68,20 @@ class Grid(NamedTuple):
             blank[blank] = np.isnan(values[blank]).all(axis=1)
             if blank.any():
                 values, texts = values[~blank], {position: cells.filter(~blank) for position, cells in texts.items()}
+        unwanted = self.unwanted
         labels = [
-            Label(names[position] if names else None, interpreted(cells.to_numpy(), self.reading.day_first))
-            for position, cells in _with_clock_times(texts, self.body.dates).items()
+            Label(
+                names[at] if names else None,
+                cells.to_numpy() if at in unwanted else interpreted(cells.to_numpy(), self.reading.day_first),
+            )
+            for at, cells in _with_clock_times(texts, self.body.dates).items()
         ]
-        return _without_row_labels(values, [names[at] for at in self.number_columns] if names else None, labels)
+        own_names = [names[at] for at in self.number_columns] if names else None
+        return _without_row_labels(values, own_names, labels, self.serial_origin)
+
+
+def _is_unnamed(name: Hashable) -> bool:
+    return isinstance(name, str) and _NO_NAME.fullmatch(name) is not None
 
 
 def _stripped(cells: pl.Series) -> pl.Series:
@@ -68,12 +97,14 @@ def _with_clock_times(texts: dict[int, pl.Series], dates: int | None) -> dict[in
     return {**others, dates: texts[dates] + " " + texts[dates + 1]}
 
 
-def _without_row_labels(values: Floats, names: list[Hashable] | None, labels: list[Label]) -> SourceTable:
+def _without_row_labels(
+    values: Floats, names: list[Hashable] | None, labels: list[Label], serial_origin: str
+) -> SourceTable:
     """Set aside the columns of numbers that are not candidates: empty margins, row numbers and numeric dates."""
     kept: list[int] = []
     dated = any(isinstance(cells, Times) for _, cells in labels)
     for position, name in enumerate(names or [""] * values.shape[1]):
-        unnamed = isinstance(name, str) and _NO_NAME.fullmatch(name) is not None
+        unnamed = _is_unnamed(name)
         if not unnamed and (dated or not names_time(name)):
             kept.append(position)
             continue
@@ -84,7 +115,7 @@ def _without_row_labels(values: Floats, names: list[Hashable] | None, labels: li
         # Row labels stand first under a blank in the header. With only one of those signs, they must be in order.
         stands_first, has_header = not kept and position < values.shape[1] - 1, names is not None
         indexes = unnamed and are_whole(known) and sum([stands_first, has_header, _is_ordered(known)]) >= 2
-        times = times_from_numbers(column, named=not unnamed) if indexes or not unnamed else None
+        times = times_from_numbers(column, not unnamed, serial_origin) if indexes or not unnamed else None
         if indexes or times:
             labels.append(Label(name if times else None, times or column))
         elif unnamed and names:

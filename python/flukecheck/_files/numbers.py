@@ -1,12 +1,12 @@
 """Numbers as people write them: 2.5%, 0,025, (1,234.50), NA."""
 
-from collections.abc import Callable
-
 import polars as pl
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
+from .._tables.source_table import LEAVE_OUT
 from .cells import CURRENCY, MISSING
+from .grid import Grid
 
 
 def _spelling(mark: str, grouping: str) -> str:
@@ -19,18 +19,20 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def parse_numbers(
     columns: pl.DataFrame,
-    decimal: str | None,
     comma_is_likely: bool,
-    fault: Callable[[ErrorCode, str, int, int], EvidenceError],
+    grid: Grid,
 ) -> pl.DataFrame:
-    """Columns of text as doubles, under one decimal mark. `fault(code, problem, column, row)` places an error."""
-    height = columns.height
-    written = pl.concat(columns.get_columns()).str.strip_chars(' \t"')
+    """Columns of text as doubles, under one decimal mark. Those that are not wanted are left empty."""
+    height, decimal, unwanted = columns.height, grid.reading.decimal, grid.unwanted
+    each = zip(grid.number_columns, columns.get_columns(), strict=True)
+    written = pl.concat([cells.clear(height) if at in unwanted else cells for at, cells in each]).str.strip_chars(
+        ' \t"'
+    )
 
     def refusal(code: ErrorCode, wrong: pl.Series, problem: str) -> EvidenceError:
         cells = wrong.arg_true()
         cell = int(cells[int((cells % height).arg_min() or 0)])
-        return fault(code, f"'{label(written[cell])}' {problem}", *divmod(cell, height))
+        return grid.fault(code, f"'{label(written[cell])}' {problem}", *divmod(cell, height))
 
     cells = written.str.normalize("NFKC").str.strip_chars()
     cells = cells.set(cells.str.to_lowercase().is_in(list(MISSING)).fill_null(False), None)
@@ -41,7 +43,7 @@ def parse_numbers(
     misfits = {mark: ~cells.str.contains(spelling) for mark, spelling in _SPELLINGS.items()}
     mark = decimal or min(misfits, key=lambda mark: misfits[mark].sum())
     if misfits[mark].any():
-        problem = f"is not a number with '{mark}' as its decimal mark. Correct it, or remove its column or row."
+        problem = f"is not a number with '{mark}' as its decimal mark. Correct it, or {LEAVE_OUT}."
         raise refusal(ErrorCode.NOT_NUMERIC, misfits[mark], problem)
     if decimal is None and not misfits[","].any() and mark == ".":
         doubtful = cells.str.contains("[.,]" if comma_is_likely else ",")

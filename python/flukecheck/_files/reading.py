@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from .._base.arguments import as_flag, invalid
+from .._tables.selection import EVERYTHING, Selection
 
 
 class Reading(NamedTuple):
@@ -17,9 +18,11 @@ class Reading(NamedTuple):
     date_column: Hashable | None = None
     candidate_column: Hashable | list[Hashable] | None = None
     value_column: Hashable | None = None
+    # No option of its own: it follows from those of the panel, and spares other columns from being parsed.
+    wanted: Selection = EVERYTHING
 
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if value is not None}
+        return {name: value for name in READING_OPTIONS if (value := getattr(self, name)) is not None}
 
     def checked(self) -> "Reading":
         separator = "\t" if self.separator in ("tab", r"\t") else self.separator
@@ -31,3 +34,6 @@ class Reading(NamedTuple):
             raise invalid("header_rows", self.header_rows, "a whole number from 0")
         day_first = None if self.day_first is None else as_flag("day_first", self.day_first)
         return self._replace(separator=separator, day_first=day_first)
+
+
+READING_OPTIONS = Reading._fields[:-1]

@@ -6,18 +6,17 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
-from .._core import Scan, has_missing_edge
+from .._core import Scan, starts_with_nan
 from .._tables.order import in_time_order
 from .._tables.times import periods_per_year
 from .._tables.wide_table import WideTable, check_rows
-from .baseline import Baselines, aligned_baselines
-from .cash import rounded_cash_columns
+from .baseline import Baselines, Target, aligned_baselines
 from .equity import returns_from_equity
-from .left_out import copies_of_baseline, duplicate_notes, flattened, left_out_notes
+from .left_out import copies_of_baseline, duplicate_notes, flattened, left_out_notes, rounded_cash_columns
 from .levels import are_all_ordinary, refuse_levels
-from .missing import complete_rows
+from .missing import HIGHEST_MARKER, complete_rows, with_markers_missing
 from .options import Options
-from .units import check_units
+from .units import Scale, check_units
 from .window import in_window
 
 
@@ -32,23 +31,36 @@ class PanelContents(NamedTuple):
 
 def check(table: WideTable, options: Options, threads: int | None) -> tuple[PanelContents, Scan]:
     """The table as the statistics may use it, and its scan. Rows are settled first, so that one scan serves."""
-    input_rows = len(table.values)
-    table = _settled_rows(table, options)
-    baselines = aligned_baselines(table, options, input_rows)
-    scan = Scan(table.values, baselines.subtracted, threads)
-    frequency = options.periods_per_year
-    if frequency is None and table.times is not None:
-        frequency = periods_per_year(table.times)
+    input_rows, ordered = len(table.values), in_time_order(table)
+    table = _settled_rows(ordered, options)
+    scan, baselines, frequency = _scanned(ordered, table, input_rows, options, threads)
+    is_ordinary = are_all_ordinary(scan.raw)
+    # What is rare is not looked for until the scan shows it: a marker, or a missing value after the first row.
+    marked = with_markers_missing(table) if scan.raw.lowest() <= HIGHEST_MARKER and not options.equity else None
+    if marked or not (is_ordinary or (scan.raw.finite | np.isnan(table.values[0])).all()):
+        table = _with_enough_rows(complete_rows(marked or table, options.strict))
+        scan, baselines, frequency = _scanned(ordered, table, input_rows, options, threads)
+        is_ordinary = are_all_ordinary(scan.raw)
 
-    if not are_all_ordinary(scan.raw):
-        if not (scan.raw.finite | np.isnan(table.values[0])).all():
-            # What is still missing is a hole, which this names.
-            complete_rows(table, options.strict)
-        if options.check_levels:
-            refuse_levels(table, scan.raw, frequency)
+    if options.check_levels and not is_ordinary:
+        refuse_levels(table, scan.raw, frequency)
     for name, series in baselines.series.items():
-        check_units(name, series, scan.raw, frequency, options.check_levels)
+        option = "annual_risk_free" if name == "risk_free" and options.annual_risk_free is not None else name
+        scale = Scale.of(scan.raw, frequency)._replace(is_from_equity=options.equity)
+        check_units(option, series, scan.raw, scale, options.check_levels)
     return _with_flat_columns_left_out(table, baselines, frequency, scan, options.strict, threads)
+
+
+def _scanned(
+    ordered: WideTable, table: WideTable, input_rows: int, options: Options, threads: int | None
+) -> tuple[Scan, Baselines, float | None]:
+    frequency, before = options.periods_per_year, None
+    if table.times is not None and ordered.times is not None:
+        frequency = frequency or periods_per_year(table.times)
+        earlier = int(np.searchsorted(ordered.times.moments, table.times.moments[0]))
+        before = ordered.times.take(slice(earlier - 1, earlier)) if earlier else None
+    baselines = aligned_baselines(Target(table, input_rows, before, frequency, options.equity), options)
+    return Scan(table.values, baselines.subtracted, threads), baselines, frequency
 
 
 def later_part(
@@ -57,9 +69,11 @@ def later_part(
     """Some columns of checked returns, from a row on. They are known to be returns, but may now be flat."""
     table = whole.table.take(slice(first_row, None))
     table = table._replace(values=table.values[:, columns], names=tuple(table.names[column] for column in columns))
-    series, notes, against, subtracted = whole.baselines
-    series = {name: values[first_row:] for name, values in series.items()}
-    baselines = Baselines(series, notes, against, None if subtracted is None else subtracted[first_row:])
+    series, subtracted = whole.baselines.series, whole.baselines.subtracted
+    baselines = whole.baselines._replace(
+        series={name: values[first_row:] for name, values in series.items()},
+        subtracted=None if subtracted is None else subtracted[first_row:],
+    )
     scan = Scan(table.values, baselines.subtracted, threads)
     return _with_flat_columns_left_out(table, baselines, whole.periods_per_year, scan, strict, threads)
 
@@ -84,19 +98,19 @@ def _with_flat_columns_left_out(
 def _settled_rows(table: WideTable, options: Options) -> WideTable:
     if not table.names:
         raise EvidenceError(ErrorCode.NO_CANDIDATES, "There is no column of returns. Give one for each candidate.")
-    table = in_time_order(table)
     if options.start is not None or options.end is not None:
         table = in_window(table, options)
     if options.equity:
         table = returns_from_equity(table, options.check_levels)
+    table = _with_enough_rows(table)
+    # A warm-up shows in the first row.
+    return _with_enough_rows(complete_rows(table, options.strict)) if starts_with_nan(table.values) else table
+
+
+def _with_enough_rows(table: WideTable) -> WideTable:
+    """And laid out so that the core can read it."""
     check_rows(len(table.values))
-    if not _can_be_read_in_place(table.values):
-        table = table._replace(values=np.array(table.values, order="C"))
-    # A warm-up shows in the first row, and an empty row in the first column.
-    if has_missing_edge(table.values):
-        table = complete_rows(table, options.strict)
-        check_rows(len(table.values))
-    return table
+    return table if _can_be_read_in_place(table.values) else table._replace(values=np.array(table.values, order="C"))
 
 
 def _can_be_read_in_place(values: Floats) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from .._base.errors import ErrorCode
 from .._base.names import label
+from .._tables.source_table import LEAVE_OUT
 from .._tables.wide_table import WideTable
 from .levels import refuse_counters
 from .missing import refuse_infinity, without_empty_rows
@@ -25,7 +26,8 @@ def returns_from_equity(table: WideTable, check_levels: bool) -> WideTable:
             ErrorCode.NOT_EQUITY,
             f"{label(table.names[column])} is {levels[row, column]:g} at {table.place(row)}, and equity must be "
             "positive. If these are returns, give them to Panel (drop --equity). If they are cumulative returns "
-            "or profits, add the starting capital.",
+            "or profits, add the starting capital. If the column is no candidate, "
+            f"{LEAVE_OUT}.",
             column,
             row,
         )

@@ -10,12 +10,38 @@ from .._tables.wide_table import WideTable
 
 # Rounding to float32, to six decimals or to cents leaves a copy of the baseline well within this share of its range.
 _ROUNDING_SHARE = 1e-4
+# Cash from a rounded curve varies by less than this share of its mean, which is under the next even in per cent.
+_MAX_ROUNDING_SHARE = 1 / 20
+_MAX_ROUNDED_CASH = 2.0
+# Returns from a float32 curve are multiples of its step, and span only a few of them.
+_FLOAT32_STEP = 2.0**-24
+_MAX_FLOAT32_STEPS = 8
+# In fewer rows, real noise may fail to build up by chance.
+_ROWS_TO_SHOW_ROUNDING = 30
 
 
 def copies_of_baseline(excess: Moments, baseline: Floats) -> list[int]:
     """The columns that differ from the baseline only by a constant and by rounding coarser than a double's."""
     is_copy = excess.maximum - excess.minimum < _ROUNDING_SHARE * np.ptp(baseline)
     return list(map(int, np.flatnonzero(excess.evaluated & is_copy)))
+
+
+def rounded_cash_columns(values: Floats, moments: Moments) -> list[int]:
+    """Cash worked out from an equity curve in cents or in float32, whose noise gives a Sharpe ratio in the hundreds."""
+    size, extent = np.abs(moments.mean), moments.maximum - moments.minimum
+    steady = moments.evaluated & (extent < _MAX_ROUNDING_SHARE * size) & (size < _MAX_ROUNDED_CASH)
+    return [column for column in np.flatnonzero(steady).tolist() if _varies_by_rounding(values[:, column])]
+
+
+def _varies_by_rounding(series: Floats) -> bool:
+    extent = np.ptp(series)
+    if extent < np.finfo(float).epsneg:
+        # A return worked out from a curve is never finer than this.
+        return False
+    if extent <= _MAX_FLOAT32_STEPS * _FLOAT32_STEP and not (series % _FLOAT32_STEP).any():
+        return True
+    # What rounding adds to one return of a curve it takes from the next, so it never builds up as real noise does.
+    return len(series) >= _ROWS_TO_SHOW_ROUNDING and bool(np.ptp(np.cumsum(series - series.mean())) < extent)
 
 
 def flattened(table: WideTable, columns: list[int], moments: Moments, baseline: Floats | None) -> WideTable:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.arrays import Positions
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted, label, listing
 from .._tables.order import empty_rows_note
@@ -10,6 +11,21 @@ from .._tables.wide_table import WideTable
 
 # A longer cut could remove a crash, and turn a fail into a pass.
 MAX_WARM_UP_SHARE = 0.2
+# Data libraries write these for a missing value, in per cent. Users divide them by 100 with the rest.
+_MARKERS = np.array([-99.99, -999.0, -999.99, -9999.0])
+HIGHEST_MARKER = -0.9998
+
+
+def with_markers_missing(table: WideTable) -> WideTable | None:
+    """A copy in which a marker is a missing value, if there are any and no real return is as low."""
+    values = table.values
+    for markers in (_MARKERS / 100, _MARKERS):
+        is_as_low = values <= markers[0] * (1 - 1e-6)
+        found = np.unique(values[is_as_low])
+        if 0 < len(found) <= len(markers) and np.isclose(found[:, None], markers, 1e-6, 0).any(axis=1).all():
+            note = f"Took {found[-1]:g} for the mark of a missing value, in {counted(int(is_as_low.sum()), 'cell')}."
+            return table._replace(values=np.where(is_as_low, np.nan, values), notes=(*table.notes, note))
+    return None
 
 
 def complete_rows(table: WideTable, strict: bool) -> WideTable:
@@ -25,22 +41,22 @@ def complete_rows(table: WideTable, strict: bool) -> WideTable:
     starts = np.where(counts > 0, present.argmax(axis=0), 0)
     broken = np.flatnonzero((counts > 0) & (starts + counts < len(present)))
     if broken.size:
-        raise _hole(table, present, int(broken[0]))
+        raise _holes(table, present, broken)
     cut, earliest = int(starts.max()), int(starts[counts > 0].min())
     if not cut:
         return table
     last = int(starts.argmax())
-    remedy = f"Choose the window yourself with start='{table.bound(cut)}' (--start), or remove the late candidates."
+    remedy = f"Choose the window yourself with start='{table.bound(cut)}' (--start)"
     if strict:
         message = f"Candidate {label(table.names[last])} starts late, at {table.place(cut)}, which strict mode refuses."
-        raise table.fault(ErrorCode.RAGGED_START, f"{message} {remedy}", last, cut)
+        raise table.fault(ErrorCode.RAGGED_START, f"{message} {remedy}.", last, cut)
     allowed = earliest + MAX_WARM_UP_SHARE * (len(present) - earliest)
     if cut > allowed:
         late = [table.names[column] for column in np.flatnonzero(starts > allowed)]
         raise table.fault(
             ErrorCode.LONG_WARM_UP,
             f"Waiting for {listing(late)} to start would cut {cut:,} of {len(present):,} rows, more than a fifth, "
-            f"and could hide a loss. {remedy}",
+            f"and could hide a loss. {remedy}, or {_leave_out(len(late))}.",
             last,
             cut,
         )
@@ -69,19 +85,32 @@ def refuse_infinity(table: WideTable) -> None:
         )
 
 
-def _hole(table: WideTable, present: NDArray[np.bool_], column: int) -> EvidenceError:
-    name, rows = label(table.names[column]), np.flatnonzero(present[:, column])
-    jumps = np.flatnonzero(np.diff(rows) > 1)
-    if jumps.size:
-        row = int(rows[jumps[0]]) + 1
-        remedy = "Give its real return, which is 0 if it was flat" if present[row].any() else "Remove that empty row"
-        message = f"Candidate {name} has a gap at {table.place(row)}. {remedy}: no value is ever filled in."
-        return table.fault(ErrorCode.GAP, message, column, row)
-    last = int(rows[-1])
-    return table.fault(
-        ErrorCode.ENDS_EARLY,
-        f"Candidate {name} ends early, at {table.place(last)}, and may have blown up. Give its later returns, "
-        f"or end every candidate there with end='{table.bound(last)}' (--end).",
-        column,
-        last + 1,
+def _leave_out(count: int) -> str:
+    return (
+        f"leave {'it' if count == 1 else 'them'} out with exclude= (--exclude) and still count "
+        f"{'it' if count == 1 else 'them'}, by adding {count} to unseen_trials= (--unseen-trials)"
     )
+
+
+def _holes(table: WideTable, present: NDArray[np.bool_], broken: Positions) -> EvidenceError:
+    """Names one of the candidates with a gap or an early end, and gives a remedy that serves them all."""
+    own = present[:, broken]
+    lasts = len(own) - 1 - own[::-1].argmax(axis=0)
+    has_gap = own.argmax(axis=0) + own.sum(axis=0) <= lasts
+    at = int(has_gap.argmax() if has_gap.any() else lasts.argmin())
+    column, names = int(broken[at]), [table.names[column] for column in broken]
+    if has_gap.any():
+        rows = np.flatnonzero(own[:, at])
+        code, row = ErrorCode.GAP, int(rows[np.argmax(np.diff(rows) > 1)]) + 1
+        fault = f"has a gap at {table.place(row)}"
+        remedy = "No value is ever filled in. Give the real returns, which are 0 where a candidate was flat"
+        if not present[row].any():
+            message = f"Candidate {label(names[at])} {fault}. Remove that empty row: no value is ever filled in."
+            return table.fault(code, message, column, row)
+    else:
+        code, row = ErrorCode.ENDS_EARLY, int(lasts[at]) + 1
+        fault = f"ends early, at {table.place(row - 1)}, and may have blown up"
+        remedy = f"Give the later returns, or end every candidate there with end='{table.bound(row - 1)}' (--end)"
+    others = f" In all, {len(names):,} candidates have a gap or end early: {listing(names)}." * (len(names) > 1)
+    way_out = f", or {_leave_out(len(names))}" * (len(names) < int(present.any(axis=0).sum()))
+    return table.fault(code, f"Candidate {label(names[at])} {fault}.{others} {remedy}{way_out}.", column, row)

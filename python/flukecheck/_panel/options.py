@@ -1,6 +1,6 @@
 """The options of a panel: their checks, and the form in which a record keeps them."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from datetime import date
 from math import inf, isfinite
 from numbers import Integral
@@ -9,15 +9,23 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 
 from .._base.arguments import as_flag, as_number, as_optional_number, invalid
+from .._base.names import name_text
+from .._tables.selection import EVERYTHING, Names, Selection, as_name, selection_of
 
 Bound = str | int | date | np.datetime64 | None
+SERIES_OPTIONS = ("risk_free", "annual_risk_free", "benchmark")
 
 
 class PanelOptions(TypedDict, total=False):
     """The keyword arguments of `Panel`."""
 
     risk_free: Any
+    annual_risk_free: Any
     benchmark: Any
+    risk_free_column: Hashable | None
+    benchmark_column: Hashable | None
+    columns: Names | None
+    exclude: Names | None
     start: Bound
     end: Bound
     periods_per_year: float | None
@@ -37,6 +45,10 @@ class Options(NamedTuple):
     check_levels: bool = True
     equity: bool = False
     reading: Mapping[str, Any] = {}
+    annual_risk_free: Any = None
+    risk_free_column: Hashable | None = None
+    benchmark_column: Hashable | None = None
+    selection: Selection = EVERYTHING
 
     @property
     def rate(self) -> float | None:
@@ -45,6 +57,14 @@ class Options(NamedTuple):
 
     def recorded(self) -> dict[str, Any]:
         """The scalar options, as JSON can hold them."""
+        columns, exclude = self.selection
+        if_given = {
+            "annual_risk_free": self.annual_risk_free if isinstance(self.annual_risk_free, float) else None,
+            "risk_free_column": _recorded_name(self.risk_free_column),
+            "benchmark_column": _recorded_name(self.benchmark_column),
+            "columns": None if columns is None else list(map(_recorded_name, columns)),
+            "exclude": list(map(_recorded_name, exclude)) or None,
+        }
         return {
             "start": self.start,
             "end": self.end,
@@ -54,13 +74,29 @@ class Options(NamedTuple):
             "risk_free": self.rate,
             "equity": self.equity,
             **self.reading,
+            **{name: value for name, value in if_given.items() if value is not None},
         }
+
+    def without_series(self) -> "Options":
+        """A panel keeps its aligned copies of series, so the caller's own need not be kept."""
+        dropped: dict[str, Any] = {name: None for name in SERIES_OPTIONS if not isinstance(getattr(self, name), float)}
+        return self._replace(**dropped)
+
+
+def _recorded_name(name: Hashable) -> str | list[str] | None:
+    text = name_text(name)
+    return None if name is None else text if isinstance(text, str) else list(text)
 
 
 def checked_options(
     *,
     risk_free: Any = None,
+    annual_risk_free: Any = None,
     benchmark: Any = None,
+    risk_free_column: Hashable | None = None,
+    benchmark_column: Hashable | None = None,
+    columns: Names | None = None,
+    exclude: Names | None = None,
     start: Bound = None,
     end: Bound = None,
     periods_per_year: float | None = None,
@@ -68,10 +104,11 @@ def checked_options(
     check_levels: bool = True,
     equity: bool = False,
 ) -> Options:
-    if risk_free is not None and np.isscalar(risk_free):
-        risk_free = as_number("risk_free", risk_free)
-        if not isfinite(risk_free):
-            raise invalid("risk_free", risk_free, "a finite return per period, or a series")
+    risk_free, annual_risk_free = _rate("risk_free", risk_free), _rate("annual_risk_free", annual_risk_free)
+    if risk_free is not None and annual_risk_free is not None:
+        raise invalid("annual_risk_free", type(annual_risk_free).__name__, "left out when risk_free is given")
+    if risk_free_column is not None and (isinstance(risk_free, float) or isinstance(annual_risk_free, float)):
+        raise invalid("risk_free_column", risk_free_column, "left out when the rate is given as a number")
     if benchmark is not None and np.isscalar(benchmark):
         raise invalid("benchmark", benchmark, "a series of returns (a fixed return goes in risk_free)")
     periods_per_year = as_optional_number("periods_per_year", periods_per_year)
@@ -86,7 +123,19 @@ def checked_options(
         as_flag("strict", strict),
         as_flag("check_levels", check_levels),
         as_flag("equity", equity),
+        annual_risk_free=annual_risk_free,
+        risk_free_column=as_name(risk_free_column),
+        benchmark_column=as_name(benchmark_column),
+        selection=selection_of(columns, exclude),
     )
+
+
+def _rate(name: str, given: Any) -> Any:
+    if given is None or not np.isscalar(given):
+        return given
+    if not isfinite(rate := as_number(name, given)):
+        raise invalid(name, given, "a finite number, or a series")
+    return rate
 
 
 def as_bound(name: str, given: object) -> str | int:

@@ -9,13 +9,14 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import counted, label, listing
 from .._core import Evidence, Scan
-from .._tables.containers import to_source_table, to_wide_table
 from .._tables.join import joined_table
-from .._tables.long import long_table
+from .._tables.selection import Names
+from .._tables.source_table import SourceTable
 from .._tables.times import Stamps
 from .._tables.wide_table import WideTable
 from .checks import PanelContents, check, later_part
-from .options import Bound, Options, PanelOptions, checked_options
+from .intake import taken_in
+from .options import SERIES_OPTIONS, Bound, Options, PanelOptions, checked_options
 from .window import rows_searched
 
 _DEFAULTS = Options()
@@ -32,26 +33,37 @@ class Panel:
         returns: A row for each period and a column for each candidate: an array or nested lists, a pandas or
             polars frame or series, an Arrow table, or a dict of series. Fractions, per cent or money.
         risk_free: The risk-free return per period (not per year), as a number or a series, in the same units.
+        annual_risk_free: In place of that, a yearly rate, which is accrued over the time between the rows.
         benchmark: A series of returns to measure against, in place of the risk-free return. A series is
-            aligned by date where both sides have dates, and otherwise row for row.
+            compounded over each period where both sides have dates, and otherwise taken row for row.
+        risk_free_column: The column that holds the rate, in the table given for it or else among the returns.
+        benchmark_column: The same for the benchmark.
+        columns: The only columns that are candidates, as a name or a list of names.
+        exclude: Columns that are not candidates. They do not count as trials.
         start: The first period to keep: a date, or a row number from 0 where there are no dates.
         end: The last period to keep, in the same form.
         periods_per_year: For showing annual figures. Inferred from the dates when not given.
         strict: Refuse ragged starts and empty or constant candidates, instead of adjusting for them.
-        check_levels: Refuse columns that look like prices, equity, cumulative returns, counters or dates.
+        check_levels: Refuse columns that look like prices, equity, cumulative returns, counters or dates, and have
+            the gate refuse a winner that is not a strategy's own returns.
 
     Raises:
         EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
     """
 
-    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_options", "_scan")
+    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_holds_equity", "_options", "_scan")
 
     def __init__(
         self,
         returns: Any,
         *,
         risk_free: Any = None,
+        annual_risk_free: Any = None,
         benchmark: Any = None,
+        risk_free_column: Hashable | None = None,
+        benchmark_column: Hashable | None = None,
+        columns: Names | None = None,
+        exclude: Names | None = None,
         start: Bound = None,
         end: Bound = None,
         periods_per_year: float | None = None,
@@ -60,24 +72,27 @@ class Panel:
     ) -> None:
         options = checked_options(
             risk_free=risk_free,
+            annual_risk_free=annual_risk_free,
             benchmark=benchmark,
+            risk_free_column=risk_free_column,
+            benchmark_column=benchmark_column,
+            columns=columns,
+            exclude=exclude,
             start=start,
             end=end,
             periods_per_year=periods_per_year,
             strict=strict,
             check_levels=check_levels,
         )
-        self._fill(*check(_unchecked(returns), options, None), options)
+        table, options = taken_in(_unchecked(returns), options)
+        self._fill(*check(table, options, None), options)
 
     def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
-        self._contents = contents
+        self._contents, self._holds_equity = contents, options.equity
         self._evaluated, self._fingerprint = scan.excess.evaluated, scan.excess.fingerprint()
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
-        # The aligned copies of series are kept, so the caller's own need not be.
-        self._options = (
-            options._replace(risk_free=options.rate, benchmark=None) if self._contents.baselines.series else options
-        )
+        self._options = options.without_series() if contents.baselines.series else options
         return scan
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
@@ -87,9 +102,9 @@ class Panel:
     def from_equity(equity: Any, **options: Unpack[PanelOptions]) -> "Panel":
         """A panel of the simple returns of equity curves or prices, laid out and with options as for `Panel`.
 
-        A benchmark may be given as prices too.
+        Of price bars, only the adjusted close or the close is read. A benchmark may be given as prices too.
         """
-        return panel_from(_unchecked(equity), checked_options(equity=True, **options))
+        return panel_from(*taken_in(_unchecked(equity), checked_options(equity=True, **options)))
 
     @staticmethod
     def from_long(
@@ -113,7 +128,7 @@ class Panel:
         named = {"date_column": date, "candidate_column": candidate, "value_column": value}
         reading = {option: name for option, name in named.items() if name is not None}
         checked = checked_options(equity=equity, **options)._replace(reading=reading)
-        return panel_from(long_table(to_source_table(rows), date, candidate, value), checked)
+        return panel_from(*taken_in(rows, checked, is_long_table=True))
 
     @staticmethod
     def join(sweeps: Mapping[Any, Any] | Sequence[Any], **options: Unpack[PanelOptions]) -> "Panel":
@@ -128,15 +143,21 @@ class Panel:
         members = dict(sweeps) if isinstance(sweeps, Mapping) else dict(enumerate(sweeps))
         checked = checked_options(**options)
         tables: dict[Hashable, WideTable] = {}
+        baselines = (*SERIES_OPTIONS, "risk_free_column", "benchmark_column")
+        has_baseline = any(getattr(checked, name) is not None for name in baselines)
         for key, sweep in members.items():
             if not isinstance(sweep, Panel):
-                tables[key] = to_wide_table(sweep)
+                tables[key] = taken_in(sweep, _DEFAULTS)[0]
                 continue
-            if sweep.measured_against != "zero" and checked.risk_free is None and checked.benchmark is None:
+            if sweep.measured_against != "zero" and not has_baseline:
                 message = f"Sweep {label(key)} has its own {sweep.measured_against}. Give one to Panel.join, for all."
                 raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
             tables[key] = evidence_of(sweep)[0]._contents.table
-        return panel_from(joined_table(tables, prefixed=isinstance(sweeps, Mapping)), checked)
+        joined = joined_table(tables, prefixed=isinstance(sweeps, Mapping))
+        frame = SourceTable.dated(joined.values, joined.names, joined.times)._replace(notes=joined.notes)
+        panel = panel_from(*taken_in(frame, checked))
+        panel._holds_equity = any(isinstance(it, Panel) and it._holds_equity for it in members.values())
+        return panel
 
     @property
     def values(self) -> Floats:
@@ -147,6 +168,11 @@ class Panel:
     def candidates(self) -> tuple[Hashable, ...]:
         """The name of each column. An array's columns are named 0, 1, 2 and so on."""
         return self._contents.table.names
+
+    @property
+    def excluded(self) -> tuple[Hashable, ...]:
+        """The columns that `columns` or `exclude` left out. They are not counted as trials."""
+        return self._contents.table.excluded
 
     @property
     def dates(self) -> Stamps | None:
@@ -175,6 +201,11 @@ class Panel:
         """The risk-free return: the number given, or the series' value for each row."""
         rate, series = self._options.rate, self._contents.baselines.series.get("risk_free")
         return rate if rate is not None or series is None else read_only(series)
+
+    @property
+    def annual_risk_free(self) -> float | None:
+        """The average yearly rate that is taken off, in the units of the returns, if the frequency is known."""
+        return self._contents.baselines.annual_risk_free
 
     @property
     def benchmark(self) -> Floats | None:
@@ -223,7 +254,7 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
     threads = as_optional_count("threads", threads)
     if not isinstance(returns, Panel):
         panel = Panel.__new__(Panel)
-        scan = panel._fill(*check(to_wide_table(returns), _DEFAULTS, threads), _DEFAULTS)
+        scan = panel._fill(*check(taken_in(returns, _DEFAULTS)[0], _DEFAULTS, threads), _DEFAULTS)
     else:
         panel = returns
         scan = panel._scan or Scan(panel.values, panel.baseline, threads)
@@ -244,12 +275,13 @@ def part_of(panel: Panel, first_row: int, columns: list[int], threads: int | Non
     """The panel of some columns from a row on, which holds its own copy of them."""
     part = Panel.__new__(Panel)
     part._scan = part._fill(*later_part(panel._contents, first_row, columns, panel.strict, threads), panel._options)
+    part._holds_equity = panel._holds_equity
     return evidence_of(part, threads)
 
 
-def _unchecked(returns: Any) -> WideTable:
+def _unchecked(returns: Any) -> Any:
     if isinstance(returns, Panel):
         raise EvidenceError(
             ErrorCode.INVALID_PARAMETER, "This is already a Panel. Use it as it is, or make one from the returns."
         )
-    return to_wide_table(returns)
+    return returns

@@ -1,5 +1,6 @@
 """The rows from `start` to `end`."""
 
+import re
 from datetime import datetime
 
 import numpy as np
@@ -10,6 +11,9 @@ from .._tables.dates import ISO, times_from_cells
 from .._tables.times import Times
 from .._tables.wide_table import WideTable
 from .options import Options
+
+# A year, perhaps with its month and day.
+_DIGITS_OF_A_DATE = re.compile(r"(?:1[7-9]|2[0-2])\d\d(?:\d\d){0,2}")
 
 
 def in_window(table: WideTable, options: Options) -> WideTable:
@@ -56,14 +60,17 @@ def _span(table: WideTable, name: str, bound: str | int) -> tuple[int, int]:
 
 
 def _dated_span(times: Times, bound: str | int) -> tuple[int, int]:
-    match = ISO.fullmatch(str(bound))
-    if isinstance(bound, int) or not (match or (len(bound) == 4 and bound.isdecimal())):
+    text = str(bound)
+    if _DIGITS_OF_A_DATE.fullmatch(text):
+        text = f"{text[:4]}-{text[4:6]}-{text[6:]}".rstrip("-")
+    elif not ISO.fullmatch(text):
         raise ValueError(bound)
+    match = ISO.fullmatch(text)
     if match and match["zone"]:
-        zoned = times_from_cells([datetime.fromisoformat(bound)])
+        zoned = times_from_cells([datetime.fromisoformat(text)])
         stamps, moment = (times.clock, zoned.clock[0]) if times.utc is None else (times.utc, zoned.moments[0])
     else:
-        moment = np.datetime64(bound)
+        moment = np.datetime64(text)
         stamps = times.clock.astype(moment.dtype)
     # Counting stays right in the hour that local clocks repeat, where a binary search need not.
     return int((stamps < moment).sum()), int((stamps <= moment).sum())

@@ -2,10 +2,13 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from . import format_1
 from .format_1 import Count, Digest, Name, Numbers, Stored, Unbounded
+
+# One past 2**53 - 1 is text, which no reader rounds.
+Seed = int | Annotated[str, Meta(pattern="^[0-9]{16,20}$")]
 
 
 class Criterion(Stored):
@@ -54,11 +57,32 @@ class Search(Stored):
     reruns: Reruns | None
 
 
+class Policy(format_1.Policy):
+    seed: Seed  # type: ignore[assignment]
+
+
+class Familywise(format_1.Familywise):
+    seed: Seed  # type: ignore[assignment]
+
+
+class PanelOptions(format_1.PanelOptions):
+    annual_risk_free: float | UnsetType = UNSET
+    risk_free_column: Name | UnsetType = UNSET
+    benchmark_column: Name | UnsetType = UNSET
+    columns: list[Name] | UnsetType = UNSET
+    exclude: list[Name] | UnsetType = UNSET
+
+
 class Record(format_1.Record):
     """A gate's verdict. Keys are the Python field names, and arrays hold a value for each candidate in input order."""
 
     format_version: Literal[2]
     criteria: list[Criterion]  # type: ignore[assignment]
     evidence: Evidence
+    policy: Policy
+    panel_options: PanelOptions
+    familywise_test: Familywise | None
     search: Search
     method_revision: Annotated[int, Meta(ge=2)]
+    annual_risk_free: float | None
+    excluded: tuple[Name, ...]

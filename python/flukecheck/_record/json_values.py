@@ -12,6 +12,8 @@ from .._statistics.result import Result
 
 # Inside a gate's record, the diagnostics do not repeat these.
 SHARED_FIELDS = tuple(field.name for field in fields(Result))
+# Other readers of JSON round a larger one (RFC 8259, section 6), so it is written as text. Only a seed can be.
+_MAX_EXACT_INTEGER = 2**53 - 1
 
 
 def json_values(result: Result) -> dict[str, Any]:
@@ -24,6 +26,8 @@ def as_json(value: Any) -> Any:
         if math.isnan(value):
             return None
         return value if math.isfinite(value) else str(value)
+    if type(value) is int and value > _MAX_EXACT_INTEGER:
+        return str(value)
     if isinstance(value, np.ndarray):
         return as_json(value.tolist()) if value.dtype.kind == "f" and not np.isfinite(value).all() else value.tolist()
     if isinstance(value, list | tuple):

@@ -5,20 +5,36 @@ from typing import NamedTuple
 
 from .._verdict.verdict import Verdict
 
+_OUTCOME = ("passed", "clears", "criteria", "subject", "ranking")
+_DIAGNOSTICS = ("deflated_sharpe", "min_track_record", "cluster_trials", "pbo", "familywise_test", "search")
+
 
 class MethodChange(NamedTuple):
-    """What a release does differently, the fields that this can alter, and whether it touches a recomputed verdict."""
+    """What a release does differently, the fields that this can alter, and whether it touches a recomputed verdict.
+
+    `refusals` are the codes with which it may now refuse what it used to judge.
+    """
 
     description: str
     fields: tuple[str, ...]
     touches: Callable[[Verdict], bool]
+    refusals: tuple[str, ...] = ()
 
 
 # Oldest first. A record's `method_revision` is one more than the number of these that its release had.
 CHANGES = [
     MethodChange(
         "Since 0.2.0 the gate holds a steered search to a higher bar, and these trials show signs of steering.",
-        ("passed", "clears", "criteria", "subject", "ranking"),
+        _OUTCOME,
         lambda verdict: verdict.search.guard is not None and bool(verdict.search.guard.held),
     ),
+    MethodChange(
+        "Since 0.2.0 a baseline with dates between the rows is compounded over each period, and the gate refuses a "
+        "winner that is not a strategy's own returns.",
+        (*_OUTCOME, "active_periods", "evaluated", *_DIAGNOSTICS),
+        lambda verdict: verdict._panel is not None and bool(verdict._panel._contents.baselines.uncompounded),
+        ("carried_forward", "cash_like", "follows_benchmark", "not_equity", "not_returns", "repeated_rows"),
+    ),
 ]
+# The last revision that took only the value on each row's own date.
+UNCOMPOUNDED_REVISION = 2

@@ -68,7 +68,7 @@ def _not_json(constant: str) -> None:
 
 def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
     """A live field that the record does not hold takes its default."""
-    shared = {name: _tuples(record[name]) for name in SHARED_FIELDS}
+    shared = {name: _tuples(record.get(name)) for name in SHARED_FIELDS}
     shared["evaluated"] = _live(Flags, record["evaluated"], {})
     digests = dict(record["evidence"])
     each_candidate = bytes.fromhex("".join(digests.pop("each_candidate", ())))
@@ -99,6 +99,8 @@ def _live(kind: Any, stored: Any, shared: Values) -> Any:
         return read_only(np.array(stored, dtype=_ARRAYS[kind]))
     if kind in (float, float | None):
         return float(stored)
+    if kind is int:
+        return int(stored)
     nested = next(filter(is_dataclass, (kind, *get_args(kind))), None)
     return _tuples(stored) if nested is None else _built(nested, stored, shared, {})
 

@@ -16,6 +16,7 @@ def recorded_values(verdict: Verdict) -> dict[str, Any]:
     if verdict.search.holdout is not None and isinstance(shortlist := verdict.search.holdout.shortlist, tuple):
         values["search"]["holdout"]["shortlist"] = as_json(list(map(name_text, shortlist)))
     names = {
+        "excluded": list(map(name_text, verdict.excluded)),
         "candidate": None if verdict.candidate is None else name_text(verdict.candidate),
         "path_sharpes": [{"candidate": name_text(name), "sharpes": sharpes} for name, sharpes in verdict.path_sharpes],
     }

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from .._base.names import printable
 from .._panel.options import Options
-from .._statistics.result import basis_sentence, sharpe_units
+from .._statistics.result import ratio_name, sharpe_units
 from .._verdict import wording
 from .._verdict.verdict import Verdict
 from .pictures import figures
@@ -31,7 +31,9 @@ def report_page(result: Verdict) -> str:
     return _TEMPLATES.get_template("page.html").render(
         result=result,
         wording=wording,
-        basis=basis_sentence(result),
+        basis=wording.basis(result),
+        ratio=ratio_name(result, "Sharpe ratio"),
+        ratio_title=ratio_name(result),
         units=sharpe_units(result)[0],
         figures=figures(result),
         most_shown=_CANDIDATES_SHOWN,

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 import warnings
 
 from .. import plot
@@ -16,11 +17,13 @@ _CAPTIONS = {
     plot.sharpe_spread: "The hurdle rises with the number of trials and with how widely their results differ.",
     plot.dsr_by_trials: "The gate uses the effective count, in which similar candidates count once.",
     plot.pbo_logits: "The best candidate is picked on half of the history and ranked on the other half, for every way "
-    "of halving it.",
+    "of halving it. This asks whether the best can be picked, not whether any is good, so it can be high in a pass.",
     plot.degradation: "Points below the dotted line did worse out of sample. The halves share one total, so a negative "
     "slope is usual.",
     plot.correlations: "Each outlined square is a cluster of similar candidates, and counts as one trial.",
 }
+# matplotlib's settings belong to the whole process, so one page is drawn at a time.
+_DRAWING = threading.Lock()
 _NEED_RIVALS = (plot.sharpe_spread, plot.dsr_by_trials)
 
 
@@ -31,7 +34,7 @@ def figures(result: Verdict) -> list[tuple[str, str, str]]:
 
     found = []
     # A letter that the font lacks is drawn as a box; the page's own text has the name in full.
-    with style.context("default"), warnings.catch_warnings():
+    with _DRAWING, style.context("default"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for draw, caption in _CAPTIONS.items():
             if draw in _NEED_RIVALS and result.deflated_sharpe.raw_trials == 1:

@@ -1,6 +1,5 @@
 """Which columns of prices are closes, which belong to a close's bar, and which only travel with it."""
 
-import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -8,13 +7,9 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
-from .._base.names import joined_text, label
+from .._base.names import label
+from .._tables.bars import LETTER_FIELDS, bar_fields
 
-_FIELD = re.compile(
-    r"(?<![a-z])(?:(?P<close>close)|(?P<within>open(?![ _]?int)|high|low|vwap)"
-    r"|(?P<carried>volume|vol|turnover|trades|open[ _]?interest|dividends?|(?:stock )?splits?|capital gains))(?![a-z])"
-)
-_LETTER_FIELDS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume"}
 # A day's high is seldom a quarter above its low, where four assets that keep their order stand far apart.
 _MAX_USUAL_RANGE = 1.25
 
@@ -30,13 +25,7 @@ class Layout(NamedTuple):
 
 def named_layout(names: Sequence[Hashable]) -> Layout:
     """From names such as Close, ("Close", "SPY") and spy_close. Any other column is another asset's close."""
-    texts = [joined_text(name).lower() for name in names]
-    if set("ohlc") <= set(texts):
-        texts = [_LETTER_FIELDS.get(text, text) for text in texts]
-    # A ticker may be spelt like a field, as LOW is, so each word of a name is tried as the field.
-    readings = [
-        [(it.lastgroup, text[: it.start()] + text[it.end() :]) for it in _FIELD.finditer(text)] for text in texts
-    ]
+    readings = [[(kind, asset) for kind, _, asset in found] for found in bar_fields(names)]
     close_of = {asset: column for column, found in enumerate(readings) for kind, asset in found if kind == "close"}
     layout = Layout([], [], [], [])
     for column, found in enumerate(readings):
@@ -59,7 +48,7 @@ def array_layout(values: Floats, fields_each: int | None) -> Layout:
     if fields_each not in (None, 4, 5):
         message = "A 3-D array of prices must be bars by assets by open, high, low, close and perhaps volume."
         raise EvidenceError(ErrorCode.BAD_SHAPE, message)
-    fields = list(_LETTER_FIELDS.values())[: fields_each or width]
+    fields = list(LETTER_FIELDS.values())[: fields_each or width]
     return named_layout([(asset, field) for asset in range(width // len(fields)) for field in fields])
 
 

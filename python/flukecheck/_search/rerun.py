@@ -64,7 +64,7 @@ def gate_search(
     most_as_good = _core.most_as_good(requested, core_policy(policy))
     real, options = Prices(prices), with_series_read(panel_options, panel_options.get("day_first"))
     benchmark = options.pop("benchmark", None)
-    tied = None if benchmark is None else benchmark_of(benchmark, real)
+    tied = None if benchmark is None else benchmark_of(benchmark, options.pop("benchmark_column", None), real)
     runs = Runs(search, real, policy, options, tied, as_optional_count("threads", threads))
 
     panel = runs.on_real_prices()

@@ -1,7 +1,7 @@
 """One run of the user's search, on the real prices or on null ones."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,9 +14,9 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
 from .._load import load_panel
 from .._panel import Panel, evidence_of
-from .._panel.baseline import aligned
+from .._panel.baseline import Target, aligned
 from .._tables.containers import to_wide_table
-from .._tables.source_table import Label, SourceTable
+from .._tables.source_table import SourceTable
 from .._tables.wide_table import WideTable
 from .._verdict.policy import Policy, core_policy
 from .market import Benchmark
@@ -81,15 +81,16 @@ class Runs:
     def _lined_up(self, series: Floats, returns: Any) -> SourceTable:
         """By date where the returns have dates. Otherwise they are taken to end where the prices do."""
         table, times = to_wide_table(returns), self.prices.times
-        if times is None or table.times is None:
-            return SourceTable(series[-len(table.values) :, None], ("benchmark",))
-        return SourceTable(series[:, None], ("benchmark",), (Label("date", times),))
+        is_dated = times is not None and table.times is not None
+        own = series if is_dated else series[-len(table.values) :]
+        return SourceTable.dated(own[:, None], ("benchmark",), times if is_dated else None)
 
 
-def benchmark_of(benchmark: object, prices: Prices) -> Benchmark:
+def benchmark_of(benchmark: object, column: Hashable | None, prices: Prices) -> Benchmark:
     """From its returns or its levels, which must cover each row of the prices after the first."""
     rows = WideTable(np.zeros((len(prices), 1)), ("prices",), prices.times).take(slice(1, None))
-    return Benchmark(aligned("benchmark", benchmark, rows, len(prices), equity=True)[0], prices.market)
+    target = Target(rows, len(prices), prices.times and prices.times.take(slice(1)), is_from_equity=True)
+    return Benchmark(aligned("benchmark", benchmark, column, target).values, prices.market)
 
 
 def _message_of(error: Exception) -> str:

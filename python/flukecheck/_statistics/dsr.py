@@ -6,10 +6,10 @@ from .. import _core
 from .._base.arguments import PathSharpes, as_number, as_optional_number, as_word, paths_by_column
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
-from .._base.text import number, number_against_limit, page, yes_or_no
+from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
 from .._panel import evidence_of
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
-from .result import Cells, Fields, basis_sentence, count_of, shared_fields, sharpe_units, strongest_table
+from .result import Cells, Fields, basis_sentence, count_of, ratio_name, shared_fields, sharpe_units, strongest_table
 
 
 @public
@@ -23,7 +23,8 @@ class DeflatedSharpeResult(EstimatedResult):
         observations_needed: The periods at which DSR would reach the confidence, with all else as it is.
         sharpe_needed: The Sharpe ratio at which it would.
         max_trials: The most effective trials at which it would; 0 when one is too many.
-        expected_max_sharpe: The hurdle: the best Sharpe ratio that luck is expected to give.
+        expected_max_sharpe: The hurdle: the expected best of the effective trials, were their Sharpe ratios drawn
+            independently about zero with the variance that they have here.
         distance_threshold: `None` when the trials were declared and not clustered.
     """
 
@@ -41,13 +42,12 @@ class DeflatedSharpeResult(EstimatedResult):
     distance_threshold: float | None
 
     def __str__(self) -> str:
-        units, scale = sharpe_units(self)
         source = "declared" if self.distance_threshold is None else "by clustering"
         opening = [
             f"Deflated Sharpe ratio: at least {self.confidence:g} for {count_of(self.significant)}.",
             basis_sentence(self),
-            f"Trials: {number(self.effective_trials)} effective ({source}), {self.raw_trials:,} raw. "
-            f"The best {units} Sharpe ratio expected by luck is {number(self.expected_max_sharpe * scale)}.",
+            f"Trials: {number(self.effective_trials)} effective ({source}), {self.raw_trials:,} raw.",
+            *wrapped(hurdle_sentence(self)),
         ]
         cells: Cells = {
             "DSR": lambda at: number_against_limit(float(self.dsr[at]), self.confidence),
@@ -64,6 +64,15 @@ class DeflatedSharpeResult(EstimatedResult):
             ],
             self.notes,
         )
+
+
+def hurdle_sentence(result: DeflatedSharpeResult) -> str:
+    units, scale = sharpe_units(result)
+    ratio, hurdle = ratio_name(result, "Sharpe ratio"), number(result.expected_max_sharpe * scale)
+    return (
+        f"DSR's hurdle for the {units} {ratio} is {hurdle}. It grows with the trials and with the spread of their "
+        "results, and luck alone can give more."
+    )
 
 
 def dsr_result(found: _core.DeflatedSharpe, distance_threshold: float | None, shared: Fields) -> DeflatedSharpeResult:
@@ -95,7 +104,7 @@ def deflated_sharpe(
     path_sharpes: PathSharpes | None = None,
     threads: int | None = None,
 ) -> DeflatedSharpeResult:
-    """How likely is each Sharpe ratio to beat the best that luck gives in this many trials?
+    """How likely is each Sharpe ratio to beat the hurdle for this many trials?
 
     DSR = Φ((SR − hurdle) / SE), where hurdle = √V · [(1 − γ)Φ⁻¹(1 − 1/K) + γΦ⁻¹(1 − 1/(Ke))], V is the variance of the
     candidates' Sharpe ratios, and SE = √((1 − skew·SR + (kurt − 1)/4 · SR²) / (T − 1)) at the observed SR. All are per

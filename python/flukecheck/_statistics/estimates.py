@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from .._base.arrays import Floats, Words, read_only
 from .._base.text import number
-from .result import Cells, Fields, Result, sharpe_units
+from .result import Cells, Fields, Result, ratio_name, sharpe_units
 
 ErrorModel = Literal["iid", "robust"]
 
@@ -56,7 +56,7 @@ def estimate_fields(found: _core.Estimates, error_model: str) -> Fields:
 
 def sharpe_cells(result: EstimatedResult) -> Cells:
     units, scale = sharpe_units(result)
-    cells: Cells = {f"{units} Sharpe": lambda at: number(result.sharpe[at] * scale)}
+    cells: Cells = {f"{units} {ratio_name(result)}": lambda at: number(result.sharpe[at] * scale)}
     if result.periods_per_year is not None:
         cells["by Lo"] = lambda at: number(result.annual_sharpe_lo[at])
     cells["lag-1 corr"] = lambda at: f"{result.autocorrelation[at]:.2f}"

@@ -16,6 +16,7 @@ from .result import (
     Result,
     basis_sentence,
     count_of,
+    ratio_name,
     shared_fields,
     sharpe_units,
     strongest_table,
@@ -63,7 +64,7 @@ class FamilywiseResult(Result):
             "t": lambda at: number(self.t_statistic[at]),
             "after allowance": lambda at: number(self.t_statistic[at] / self.allowance[at]),
             "family-wise p": lambda at: number_against_limit(float(self.p_value[at]), level),
-            f"{units} Sharpe at least": lambda at: number(self.sharpe_lower_bound[at] * scale),
+            f"{units} {ratio_name(self)} at least": lambda at: number(self.sharpe_lower_bound[at] * scale),
             "significant": lambda at: yes_or_no(self.significant[at]),
         }
         return page([opening, strongest_table(self, self.t_statistic / self.allowance, cells)], self.notes)

@@ -10,7 +10,7 @@ from .._base.exports import public
 from .._base.names import counted, label
 from .._base.text import number, page
 from .._panel import evidence_of
-from .result import Cells, Result, basis_sentence, shared_fields, sharpe_units, strongest_table
+from .result import Cells, Result, basis_sentence, ratio_name, shared_fields, sharpe_units, strongest_table
 
 
 @public
@@ -36,7 +36,7 @@ class HaircutResult(Result):
         method = {"bh": "Benjamini-Hochberg", "by": "Benjamini-Yekutieli"}.get(self.method, label(self.method).title())
         opening = [f"Haircut Sharpe ratios, by {method} for {counted(self.raw_trials, 'test')}.", basis_sentence(self)]
         cells: Cells = {
-            f"{units} Sharpe": lambda at: number(self.sharpe[at] * scale),
+            f"{units} {ratio_name(self)}": lambda at: number(self.sharpe[at] * scale),
             "p alone": lambda at: number(self.p_value[at]),
             "adjusted p": lambda at: number(self.adjusted_p_value[at]),
             "after haircut": lambda at: number(self.haircut_sharpe[at] * scale),

@@ -9,7 +9,7 @@ from .._base.exports import public
 from .._base.text import number, number_against_limit, page, periods_text
 from .._panel import evidence_of
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
-from .result import Cells, Fields, basis_sentence, count_of, shared_fields, sharpe_units, strongest_table
+from .result import Cells, Fields, basis_sentence, count_of, ratio_name, shared_fields, sharpe_units, strongest_table
 
 
 @public
@@ -33,7 +33,7 @@ class MinTrackRecordResult(EstimatedResult):
         opening = [
             f"Minimum track record: long enough for {count_of(self.significant)}, each taken alone.",
             basis_sentence(self),
-            f"Enough means {self.confidence:g} confidence that the {units} Sharpe ratio is above "
+            f"Enough means {self.confidence:g} confidence that the {units} {ratio_name(self, 'Sharpe ratio')} is above "
             f"{number(self.reference_sharpe * scale)}.",
         ]
         cells: Cells = {

@@ -29,6 +29,7 @@ from .result import (
     Fields,
     Result,
     basis_sentence,
+    ratio_name,
     shared_fields,
 )
 
@@ -63,12 +64,12 @@ class PboResult(Result):
         return kept_cases(self)._columns()
 
     def __str__(self) -> str:
-        metric = {"mean": "mean return", "sharpe": "Sharpe ratio"}.get(self.metric, label(self.metric))
+        metric = metric_name(self)
         place = "ranks in the bottom half" if self.threshold == 0 else f"has a logit of at most {self.threshold:g}"
         slope = self.degradation_slope
         finding = (
             f"Over {math.comb(self.blocks, self.blocks // 2):,} splits of {self.blocks} blocks, the in-sample winner "
-            f"by {metric} {place} out of sample in {self.pbo:.1%}, and loses money there in "
+            f"{place} out of sample in {self.pbo:.1%}, and loses money there in "
             f"{self.probability_of_loss:.1%}."
             + (
                 ""
@@ -76,9 +77,25 @@ class PboResult(Result):
                 else f" Its out-of-sample score has a slope of {number(slope)} on its in-sample score."
             )
         )
-        opening = [f"Probability of backtest overfitting: {number(self.pbo)}.", basis_sentence(self)]
-        caution = ["Pure noise gives about 0.5, and so does a family of equally good candidates."]
-        return page([opening, wrapped(finding) + caution], self.notes)
+        opening = [
+            f"Probability of backtest overfitting: {number(self.pbo)}, ranking by {metric}.",
+            basis_sentence(self),
+        ]
+        return page([opening, wrapped(finding) + wrapped(noise_sentence(self))], self.notes)
+
+
+def metric_name(result: PboResult) -> str:
+    return {"mean": "mean return", "sharpe": ratio_name(result, "Sharpe ratio")}.get(
+        result.metric, label(result.metric)
+    )
+
+
+def noise_sentence(result: PboResult) -> str:
+    """The winner's rank is then uniform, and with an odd number of candidates the middle one counts as overfit."""
+    count = int(np.count_nonzero(result.evaluated))
+    ranks = np.arange(1, count + 1)
+    share = float(np.mean(np.log(ranks / (count + 1 - ranks)) <= result.threshold))
+    return f"Pure noise gives about {share:.2g}, and so does a family of equally good candidates."
 
 
 def kept_cases(result: PboResult) -> Cases:

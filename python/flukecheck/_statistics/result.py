@@ -25,6 +25,7 @@ Cells = dict[str, Callable[[int], str]]
 NOT_A_COLUMN = {"column": False}
 NOT_STORED = {"stored": False}
 SHOWN = 5
+_MAX_RATE_AS_A_FRACTION = 0.6
 
 _BASELINES = {
     "zero": "zero (no risk-free return or benchmark was given)",
@@ -43,6 +44,7 @@ class Result(Tabular):
         observations: The number of periods, T.
         periods_per_year: As given or inferred, or `None`. It affects only the annual figures.
         measured_against: "zero", "risk_free" or "benchmark".
+        annual_risk_free: The average yearly rate that was taken off, in the units of the returns, if that is known.
         notes: Every adjustment that was made to the data or the method.
     """
 
@@ -52,6 +54,7 @@ class Result(Tabular):
     periods_per_year: float | None
     measured_against: str
     notes: tuple[str, ...]
+    annual_risk_free: float | None = None
 
     def __bool__(self) -> bool:
         raise TypeError("A diagnostic is not a verdict. Look at its fields, or use gate().")
@@ -72,13 +75,31 @@ def shared_fields(panel: Panel, *more_notes: str) -> Fields:
         "observations": len(panel.values),
         "periods_per_year": panel.periods_per_year,
         "measured_against": panel.measured_against,
+        "annual_risk_free": panel.annual_risk_free,
         "notes": panel.notes + more_notes,
     }
 
 
 def basis_sentence(result: Result) -> str:
     per_year = "" if result.periods_per_year is None else f", {number(result.periods_per_year)} a year"
-    return f"Measured against {_BASELINES[result.measured_against]}, over {result.observations:,} periods{per_year}."
+    against = _BASELINES[result.measured_against]
+    if result.annual_risk_free is not None:
+        against += f" ({yearly_rate(result.annual_risk_free)})"
+    return f"Measured against {against}, over {result.observations:,} periods{per_year}."
+
+
+def yearly_rate(rate: float) -> str:
+    """The units of the returns are not known, so the reader is told what each would mean."""
+    as_fraction = f"{round(100 * rate, 3):.4g}% a year if returns are fractions" if rate else "0% a year"
+    if abs(rate) < _MAX_RATE_AS_A_FRACTION:
+        return as_fraction
+    is_money = abs(rate) >= 100 * _MAX_RATE_AS_A_FRACTION
+    return f"{number(rate)} a year" if is_money else f"{as_fraction}, or {number(rate)}% if they are in per cent"
+
+
+def ratio_name(result: Result, word: str = "Sharpe") -> str:
+    """Against a benchmark, the same arithmetic gives an information ratio. `word` is how the Sharpe ratio is put."""
+    return "information ratio" if result.measured_against == "benchmark" else word
 
 
 def sharpe_units(result: Result) -> tuple[str, float]:

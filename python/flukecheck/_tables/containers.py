@@ -2,22 +2,27 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
+from .._base.polars_host import with_working_polars
 from .source_table import SourceTable, gather, plain_name, wide_table
 from .wide_table import WideTable, check_size
 
 _ACCEPTED = "Give a NumPy array, a pandas, polars or Arrow table, or a dict of series by name."
 
 
+def is_float_matrix(source: object) -> TypeGuard[NDArray[np.floating[Any]]]:
+    """The usual input, whose numbered columns need no checks."""
+    return type(source) is np.ndarray and source.ndim == 2 and source.dtype.kind == "f"
+
+
 def to_wide_table(returns: object) -> WideTable:
-    if type(returns) is np.ndarray and returns.ndim == 2 and returns.dtype.kind == "f":
-        # The usual input, and numbered columns need no checks.
+    if is_float_matrix(returns):
         check_size(*returns.shape)
         return WideTable(returns.astype(np.float64, copy=False), tuple(range(returns.shape[1])))
     return wide_table(to_source_table(returns))
@@ -32,10 +37,12 @@ def to_source_table(source: Any) -> SourceTable:
         from .from_pandas import from_pandas
 
         return from_pandas(source)
-    if type(source).__module__.startswith(("polars.", "pyarrow.")) or hasattr(source, "__arrow_c_stream__"):
-        from .from_arrow import from_arrow
+    if type(source).__module__.startswith("xarray."):
+        from .from_xarray import as_pandas
 
-        return from_arrow(source)
+        return to_source_table(as_pandas(source))
+    if type(source).__module__.startswith(("polars.", "pyarrow.")) or hasattr(source, "__arrow_c_stream__"):
+        return with_working_polars(_from_arrow, source)
     if isinstance(source, Mapping):
         return _from_mapping(source)
     if isinstance(source, list | tuple):
@@ -44,6 +51,12 @@ def to_source_table(source: Any) -> SourceTable:
         return _from_array(np.asarray(source))
     remedy = "Read a file with read_panel." if isinstance(source, str) or hasattr(source, "__fspath__") else _ACCEPTED
     raise EvidenceError(ErrorCode.UNSUPPORTED_INPUT, f"A {type(source).__name__} cannot be taken as returns. {remedy}")
+
+
+def _from_arrow(source: Any) -> SourceTable:
+    from .from_arrow import from_arrow
+
+    return from_arrow(source)
 
 
 def _is_pandas(source: object) -> bool:

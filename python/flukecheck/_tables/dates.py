@@ -24,8 +24,12 @@ _DATE_SHAPE = re.compile(
     r"(?:,?[T ]+\d\d?:.*)?",
     re.IGNORECASE,
 )
+# The day that a spreadsheet counts from.
+SERIAL_ORIGIN = "1899-12-30"
 _TIME_NAME = re.compile(
-    r"(?:[a-z]+[_ .])?(?:date|time|datetime|timestamp)|dates|datum|fecha|day|month|period|ts|dt", re.I
+    r"(?:[a-z]+[_ .])?(?:date|time|datetime|timestamp)|dates|datum|fecha|day|month|period|ts|dt"
+    r"|y+[-_]?mm(?:[-_]?dd)?|yearmonth|caldt",
+    re.I,
 )
 
 
@@ -41,7 +45,7 @@ def names_time(name: Hashable) -> bool:
 
 
 def times_from_stamps(stamps: NDArray[Any]) -> Times:
-    return Times(in_nanoseconds(stamps), whole_months=np.datetime_data(stamps.dtype)[0] == "M")
+    return Times(in_nanoseconds(stamps), whole_periods=np.datetime_data(stamps.dtype)[0] == "M")
 
 
 def times_from_cells(cells: Sequence[Any], day_first: bool | None = None) -> Times:
@@ -66,39 +70,31 @@ def times_from_cells(cells: Sequence[Any], day_first: bool | None = None) -> Tim
 
 def _times_from_text(texts: list[str | None], day_first: bool | None) -> Times:
     distinct = [text for text in dict.fromkeys(texts) if text is not None]
-    iso = [ISO.fullmatch(text) for text in distinct]
-    if all(match and not match["zone"] for match in iso):
+    if all(match and not match["zone"] for match in map(ISO.fullmatch, distinct)):
         try:
-            return times_from_stamps(np.array([text or "NaT" for text in texts], dtype="datetime64"))
+            return times_from_stamps(_iso_stamps(texts, distinct))
         except EvidenceError:
             raise
         except ValueError as error:
             raise EvidenceError(ErrorCode.BAD_DATE, f"A date does not exist ({error}). Correct it.") from None
 
-    from dateutil.parser import parse
+    from .date_text import parsed_dates
 
     fields = {text: match for text in distinct if (match := _DAY_AND_MONTH.match(text))}
     day_first = bool(fields) and _is_day_first(fields, day_first)
-    # The parser fills what is not written from `default`, so a year of 1 shows that none was.
-    unwritten = datetime(1, 1, 1)
-    parsed: dict[str | None, datetime | None] = {None: None}
-    for text, match in zip(distinct, iso, strict=True):
-        try:
-            if match and match["zone"]:
-                moment = datetime.fromisoformat(text)
-            else:
-                moment = parse(text, default=unwritten, dayfirst=day_first and text in fields)
-        except (ValueError, OverflowError):
-            moment = unwritten
-        if moment.year == unwritten.year or not looks_like_date(text):
+    parsed = parsed_dates(
+        distinct, fields.keys() if day_first else (), is_year_doubtful=any(len(it[3]) == 2 for it in fields.values())
+    )
+    for text in distinct:
+        if text not in parsed or not looks_like_date(text):
             raise _unreadable(text, texts.index(text))
-        parsed[text] = moment
-    if any(len(match[3]) == 2 for match in fields.values()):
-        steps = np.diff(times_from_cells([parsed[text] for text in distinct]).moments).astype(np.int64)
-        if (steps < 0).any() and (steps > 0).any():
-            message = f"Dates such as {label(distinct[0])} do not show which part is the year. Write all four digits."
-            raise EvidenceError(ErrorCode.AMBIGUOUS_DATES, message)
-    return times_from_cells([parsed[text] for text in texts])
+    return times_from_cells([None if text is None else parsed[text] for text in texts])
+
+
+def _iso_stamps(texts: list[str | None], distinct: list[str]) -> NDArray[np.datetime64]:
+    """In the finest unit that any is written in."""
+    unit = np.datetime64(max(distinct, key=len)).dtype if distinct else np.dtype("datetime64[D]")
+    return np.array([text or "NaT" for text in texts], dtype=unit)
 
 
 def _is_day_first(fields: dict[str, re.Match[str]], stated: bool | None) -> bool:
@@ -133,7 +129,7 @@ def _unreadable(cell: object, row: int) -> EvidenceError:
     )
 
 
-def times_from_numbers(numbers: Floats, named: bool) -> Times | None:
+def times_from_numbers(numbers: Floats, named: bool, serial_origin: str = SERIAL_ORIGIN) -> Times | None:
     """Dates written as 20240131 or 202401. In a column `named` for time, also Unix times and spreadsheet serials."""
     known = np.isfinite(numbers)
     if not known.any():
@@ -153,7 +149,7 @@ def times_from_numbers(numbers: Floats, named: bool) -> Times | None:
     if low >= 10_000 and 25_569 <= high < 80_000:
         # A serial holds the time of day as a rounded fraction.
         seconds = np.rint(numbers * 86_400).astype("timedelta64[s]")
-        return times_from_stamps(np.datetime64("1899-12-30") + seconds)
+        return times_from_stamps(np.datetime64(serial_origin) + seconds)
     for per_second in (1, 10**3, 10**6, 10**9):
         if low >= 1e8 * per_second and high < 5e9 * per_second:
             microseconds = np.rint(numbers * (10**6 / per_second)).astype("timedelta64[us]")

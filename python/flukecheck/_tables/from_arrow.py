@@ -11,11 +11,13 @@ import polars as pl
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
+from .ordinals import times_from_ordinals
 from .source_table import Cells, SourceTable, gather, index_label, refuse_repeated
 from .times import Times, in_nanoseconds
 from .wide_table import check_size
 
 _UNNAMED_INDEX = "__index_level_"
+_FIXED_OFFSET = re.compile(r"(?:UTC)?(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)")
 
 
 def from_arrow(source: Any) -> SourceTable:
@@ -45,7 +47,9 @@ def from_polars(
     """`pandas_metadata` fetches what pandas stores with a table, which alone marks a column of numbers as its index."""
     kinds = {name: type(dtype) for name, dtype in zip(table.columns, table.dtypes, strict=True)}
     index = [name for name in kinds if name.startswith(_UNNAMED_INDEX)]
-    if any(kind.is_integer() for kind in set(kinds.values())):
+    # The metadata is slow to read, and pandas stores an index last.
+    last = table.to_series(-1) if table.width else pl.Series()
+    if any(kind.is_integer() for kind in set(kinds.values())) or (last.dtype.is_float() and last.is_sorted()):
         stored = json.loads(pandas_metadata() or "{}").get("index_columns", ())
         index += [name for name in stored if isinstance(name, str) and name in kinds and name not in index]
     labels = [
@@ -85,10 +89,13 @@ def _levels(name: str) -> Hashable:
 
 def _cells(series: pl.Series) -> Cells:
     if isinstance(series.dtype, pl.Datetime) and series.dtype.time_zone:
-        return Times(in_nanoseconds(series.dt.replace_time_zone(None).to_numpy()), in_nanoseconds(series.to_numpy()))
-    if "pandas.period" in repr(series.dtype) and (unit := re.search(r'"freq": "([DM])"', repr(series.dtype))):
-        # pandas stores days and months as NumPy does, counted from 1970.
-        return np.asarray(series.to_numpy(), dtype=np.int64).astype(f"datetime64[{unit[1]}]")
+        utc = in_nanoseconds(series.to_numpy())
+        if offset := _FIXED_OFFSET.fullmatch(series.dtype.time_zone):
+            minutes = int(offset["sign"] + "1") * (60 * int(offset["hours"]) + int(offset["minutes"]))
+            return Times(utc + np.timedelta64(minutes, "m"), utc)
+        return Times(in_nanoseconds(series.dt.replace_time_zone(None).to_numpy()), utc)
+    if frequency := re.search(r'pandas.period.*"freq": "([^"]+)"', repr(series.dtype)):
+        return times_from_ordinals(np.asarray(series.to_numpy(), dtype=np.float64), frequency[1])
     if series.dtype.is_nested() or series.dtype.is_decimal() or series.dtype == pl.Null:
         return np.fromiter(series.to_list(), dtype=object, count=len(series))
     return series.to_numpy()

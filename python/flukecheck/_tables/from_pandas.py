@@ -31,16 +31,20 @@ def from_series(series: Mapping[Any, Any]) -> SourceTable:
 
 def _from_frame(frame: pd.DataFrame, names: list[Any]) -> SourceTable:
     def block(kept: list[int]) -> Floats:
-        if len(kept) == frame.shape[1]:
-            return frame.to_numpy(dtype=np.float64)
         # A slice of columns is a view, where a list of them is a copy.
         adjacent = kept[-1] - kept[0] + 1 == len(kept)
-        numbers = frame.iloc[:, kept[0] : kept[-1] + 1] if adjacent else frame.iloc[:, kept]
-        return numbers.to_numpy(dtype=np.float64)
+        numbers = (
+            frame if len(kept) == len(kinds) else frame.iloc[:, slice(kept[0], kept[-1] + 1) if adjacent else kept]
+        )
+        is_nullable = not all(issubclass(kind, np.dtype) for kind in set(map(type, kinds)))
+        return numbers.to_numpy(np.float64, na_value=np.nan) if is_nullable else numbers.to_numpy(np.float64)
 
-    numeric = [dtype.kind in "fiu" for dtype in frame.dtypes.tolist()]
+    kinds = frame.dtypes.tolist()
+    numeric = [dtype.kind in "fiu" for dtype in kinds]
     gathered = gather(names, len(frame), numeric, block, lambda position: _cells(pd.Index(frame.iloc[:, position])))
-    if isinstance(frame.index, pd.RangeIndex | pd.TimedeltaIndex):
+    # Any other range could be of years.
+    counts_rows = isinstance(frame.index, pd.RangeIndex) and frame.index.start == 0
+    if counts_rows or isinstance(frame.index, pd.TimedeltaIndex):
         return gathered
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     index = [index_label(plain_name(level.name), _cells(level)) for level in levels]
@@ -49,11 +53,11 @@ def _from_frame(frame: pd.DataFrame, names: list[Any]) -> SourceTable:
 
 def _cells(column: "pd.Index[Any]") -> Cells:
     if isinstance(column, pd.PeriodIndex):
-        return Times(in_nanoseconds(column.to_timestamp().to_numpy()), whole_months=column.freqstr == "M")
+        return Times(in_nanoseconds(column.to_timestamp().to_numpy()), whole_periods=True)
     if column.dtype.kind == "M":
         stamps = pd.DatetimeIndex(column)
         utc = None if stamps.tz is None else in_nanoseconds(stamps.tz_convert(None).to_numpy())
         return Times(in_nanoseconds(stamps.tz_localize(None).to_numpy()), utc)
     if column.dtype.kind in "fiu":
-        return column.to_numpy(dtype=np.float64)
+        return column.to_numpy(dtype=np.float64, na_value=np.nan)
     return np.where(column.isna(), np.array(None), column.to_numpy(dtype=object))

@@ -40,7 +40,7 @@ def joined_table(sweeps: Mapping[Hashable, WideTable], prefixed: bool) -> WideTa
         values[np.searchsorted(union, own), column : column + len(table.names)] = table.values
         column += len(table.names)
     utc = np.concatenate([axis.moments for axis in axes]) if all(axis.utc is not None for axis in axes) else None
-    times = Times(np.concatenate([axis.clock for axis in axes]), utc, all(axis.whole_months for axis in axes))
+    times = Times(np.concatenate([axis.clock for axis in axes]), utc, all(axis.whole_periods for axis in axes))
     return WideTable(values, names, times.take(first_seen), notes)
 
 

@@ -28,20 +28,20 @@ def is_long(frame: SourceTable) -> bool:
     if not _MIN_COLUMNS <= len(frame.names) + len(frame.labels) <= _MAX_COLUMNS or not len(frame.values):
         return False
     columns = _columns(frame)
-    times, values = _time_columns(columns), _value_columns(columns)
+    times = _time_columns(columns)
     if len(times) != 1:
         return False
     moments = _moments(times[0].cells)
     repeating = len(np.unique(moments[moments == moments])) <= _MAX_DISTINCT_DATES * np.sum(moments == moments)
     has_text = any(map(_is_text, columns))
-    return bool(repeating and (has_text or len(values) == 1)) or (
-        has_text and len(columns) == _MIN_COLUMNS and _one_name(columns)
-    )
+    if repeating:
+        return has_text or 0 < len(_value_columns(_without(columns, times), times[0])) < len(columns) - 1
+    return has_text and len(columns) == _MIN_COLUMNS and _one_name(columns)
 
 
 def long_table(
     frame: SourceTable, date: Hashable | None, candidate: Hashable | list[Hashable] | None, value: Hashable | None
-) -> WideTable:
+) -> SourceTable:
     """Pivot the frame. Candidates keep the order in which they first appear."""
     columns = _columns(frame)
     wanted = candidate if isinstance(candidate, list) else [] if candidate is None else [candidate]
@@ -51,7 +51,7 @@ def long_table(
     columns = _without(columns, [when])
     if not keys:
         _refuse_split_dates(columns)
-    amount = _only("value", _value_columns(columns), columns) if value is None else _named(columns, value)
+    amount = _only("value", _value_columns(columns, when), columns) if value is None else _named(columns, value)
     when, columns = index_label(when.name, when.cells), _without(columns, [amount])
     if _is_text(when) or not holds_numbers(amount.cells):
         message = f"Column {label(when.name)} must hold dates, and column {label(amount.name)} nothing but numbers."
@@ -65,6 +65,12 @@ def long_table(
         )
     rows = np.flatnonzero(~undated)
     _, first_rows, periods = np.unique(moments[rows], return_index=True, return_inverse=True)
+    if not keys and value is not None and len(first_rows) == len(rows) and not _one_name(columns):
+        raise EvidenceError(
+            ErrorCode.UNCLEAR_COLUMNS,
+            "No date repeats, so this is not a table of (date, candidate, return) rows. Pick the column of returns "
+            "with columns= (--column), or name the column of candidates with candidate_column= (--candidate-column).",
+        )
     names, owners = _candidates(keys or _key_columns(columns, rows, periods), rows)
     check_size(len(first_rows), len(names))
     times = when.cells.take(rows[first_rows]) if isinstance(when.cells, Times) else None
@@ -75,7 +81,7 @@ def long_table(
         message = f"Row {row} gives {label(name)} a second return for {table.place(int(periods[repeat]))}. Keep one."
         raise EvidenceError(ErrorCode.REPEATED_DATES, message, name, row)
     table.values[periods, owners] = amount.cells[rows]
-    return table
+    return SourceTable.dated(table.values, names, times)._replace(notes=frame.notes, excluded=frame.excluded)
 
 
 def _columns(frame: SourceTable) -> list[Label]:
@@ -105,18 +111,28 @@ def _time_columns(columns: list[Label]) -> list[Label]:
     return dated or [column for column in columns if holds_numbers(column.cells) and names_time(column.name)]
 
 
-def _value_columns(columns: list[Label]) -> list[Label]:
-    """The columns that could be the returns: by name, or else those that are not plainly parameters."""
-    numbers = [column for column in columns if holds_numbers(column.cells)]
-    named = [column for column in numbers if _VALUE_NAME.fullmatch(str(column.name))]
-    if named or len(numbers) == 1:
-        return named or numbers
-    return [column for column in numbers if not _is_parameter(_moments(column.cells))]
+def _value_columns(columns: list[Label], when: Label) -> list[Label]:
+    """The columns that could be the values: those named so, and any other that is like them and is no parameter."""
+    numbers = [(column, column.cells) for column in columns if holds_numbers(column.cells)]
+    named = [cells for column, cells in numbers if _VALUE_NAME.fullmatch(str(column.name))]
+    must_lose = bool(named) and all((cells < 0).any() for cells in named)
+
+    def is_plausible(cells: Floats) -> bool:
+        is_named = len(numbers) == 1 or any(cells is it for it in named)
+        return is_named or not (_is_parameter(cells, _moments(when.cells)) or (must_lose and not (cells < 0).any()))
+
+    return [column for column, cells in numbers if is_plausible(cells)]
 
 
-def _is_parameter(numbers: Floats) -> bool:
+def _is_parameter(numbers: Floats, moments: NDArray[Any]) -> bool:
+    """Whole and never negative, or with no value that some one date does not have."""
     known = numbers[~np.isnan(numbers)]
-    return are_whole(known) and bool((known >= 0).all())
+    if are_whole(known) and (known >= 0).all():
+        return True
+    _, dates, counts = np.unique(
+        moments.astype(str) if moments.dtype == object else moments, return_inverse=True, return_counts=True
+    )
+    return bool(np.isin(known, numbers[dates == counts.argmax()]).all())
 
 
 def _refuse_split_dates(columns: list[Label]) -> None:

@@ -17,6 +17,7 @@ from .times import Times
 from .wide_table import WideTable, check_size
 
 Cells = Times | NDArray[Any]
+LEAVE_OUT = "leave it out with exclude= (--exclude), or pick the candidates with columns= (--column)"
 _PLAIN_TYPES = (int, float, bool, type(None))
 
 
@@ -33,6 +34,12 @@ class SourceTable(NamedTuple):
     values: Floats
     names: tuple[Hashable, ...]
     labels: tuple[Label, ...] = ()
+    notes: tuple[str, ...] = ()
+    excluded: tuple[Hashable, ...] = ()
+
+    @staticmethod
+    def dated(values: Floats, names: tuple[Hashable, ...], times: Times | None) -> "SourceTable":
+        return SourceTable(values, names, () if times is None else (Label("date", times),))
 
 
 def plain_name(name: object) -> Hashable:
@@ -116,10 +123,12 @@ def wide_table(frame: SourceTable) -> WideTable:
             raise _text_fault(name, cells)
     for name, times in dated[1:]:
         if not np.array_equal(times.clock, dated[0][1].clock, equal_nan=True):
-            message = f"Both {label(dated[0][0])} and {label(name)} hold dates. Keep the one that dates the returns."
+            message = (
+                f"Both {label(dated[0][0])} and {label(name)} hold dates. Leave one out with exclude= (--exclude)."
+            )
             raise EvidenceError(ErrorCode.SEVERAL_DATE_COLUMNS, message)
     refuse_repeated(frame.names)
-    return WideTable(frame.values, frame.names, dated[0][1] if dated else None)
+    return WideTable(frame.values, frame.names, dated[0][1] if dated else None, frame.notes, excluded=frame.excluded)
 
 
 def refuse_dates_across(names: Sequence[Hashable]) -> None:
@@ -155,7 +164,7 @@ def _text_fault(name: Hashable, cells: NDArray[Any]) -> EvidenceError:
     return EvidenceError(
         ErrorCode.NOT_NUMERIC,
         f"{where} '{label(str(cells[row]))}' in row {row}, a {type(cells[row]).__name__} that is neither a return nor "
-        "a date. Correct it, or drop the column or index. Rows must be periods and columns candidates; a table of "
+        f"a date. Correct it, or {LEAVE_OUT}. Rows must be periods and columns candidates; a table of "
         "(date, candidate, return) rows goes to Panel.from_long.",
         name,
         row,

@@ -17,6 +17,7 @@ _FREQUENCY_TOLERANCE = 0.08
 _MIN_SHARE_OF_SATURDAYS = 0.1
 # Two axes are of the same bars if they share this many moments, holidays aside.
 _MIN_SHARED_MOMENTS = 0.9
+_LONG_WEEKEND = np.timedelta64(5, "D")
 _CALENDAR_FREQUENCIES = (52.0, 26.0, 12.0, 4.0, 2.0, 1.0)
 
 
@@ -26,12 +27,12 @@ class Times(NamedTuple):
     Attributes:
         clock: Local dates and times, in nanoseconds.
         utc: The same moments in UTC, if they came with a time zone.
-        whole_months: Whether they name months rather than days.
+        whole_periods: Whether each names a period, such as a month, by its start.
     """
 
     clock: Stamps
     utc: Stamps | None = None
-    whole_months: bool = False
+    whole_periods: bool = False
 
     @property
     def moments(self) -> Stamps:
@@ -43,8 +44,21 @@ class Times(NamedTuple):
         """One spelling for every container: a daily bar belongs to its local day, a shorter one to its moment."""
         return self.clock if self.utc is None or self.one_a("D") else self.utc
 
+    @property
+    def at_month_ends(self) -> bool:
+        return bool(((self.floor("M") + np.timedelta64(1, "M")) - self.floor("D") <= _LONG_WEEKEND).all())
+
+    @property
+    def at_month_starts(self) -> bool:
+        return bool((self.floor("D") - self.floor("M") < _LONG_WEEKEND).all())
+
+    @property
+    def is_by_month(self) -> bool:
+        """Whether each of these ordered rows stands for a month, or for several."""
+        return self.one_a("M") and (self.at_month_starts or self.at_month_ends)
+
     def take(self, rows: slice | NDArray[np.intp]) -> "Times":
-        return Times(self.clock[rows], None if self.utc is None else self.utc[rows], self.whole_months)
+        return Times(self.clock[rows], None if self.utc is None else self.utc[rows], self.whole_periods)
 
     def floor(self, unit: str) -> Stamps:
         return self.clock.astype(f"datetime64[{unit}]")
@@ -83,17 +97,12 @@ def matching_keys(axes: Sequence[Times]) -> list[Stamps]:
     # One daily bar, shown in two zones, can fall on two local days.
     if len(zoned) == len(axes) and all(_mostly_shared(axes[0].moments, axis.moments) for axis in axes[1:]):
         return [axis.moments for axis in axes]
-    unit = "M" if all(axis.one_a("M") and (axis.whole_months or _at_month_ends(axis)) for axis in axes) else "D"
+    unit = "M" if all(axis.is_by_month for axis in axes) else "D"
     return [axis.floor(unit) for axis in axes]
 
 
 def _mostly_shared(first: Stamps, second: Stamps) -> bool:
     return len(np.intersect1d(first, second)) > _MIN_SHARED_MOMENTS * min(len(first), len(second))
-
-
-def _at_month_ends(axis: Times) -> bool:
-    """Whether each date is the last of its month, give or take a long weekend."""
-    return bool(((axis.floor("M") + 1) - axis.floor("D") <= np.timedelta64(5, "D")).all())
 
 
 def periods_per_year(times: Times) -> float:

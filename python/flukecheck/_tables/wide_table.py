@@ -21,6 +21,7 @@ class WideTable(NamedTuple):
     times: Times | None = None
     notes: tuple[str, ...] = ()
     moved_rows: Positions | None = None
+    excluded: tuple[Hashable, ...] = ()
 
     @property
     def rows(self) -> Positions:
@@ -31,7 +32,7 @@ class WideTable(NamedTuple):
         """The given rows, with a note that says why. A slice copies nothing."""
         times = None if self.times is None else self.times.take(rows)
         notes = self.notes if note is None else (*self.notes, note)
-        return WideTable(self.values[rows], self.names, times, notes, self.rows[rows])
+        return WideTable(self.values[rows], self.names, times, notes, self.rows[rows], self.excluded)
 
     def bound(self, row: int) -> str:
         """What `start=` or `end=` calls this row."""
@@ -45,6 +46,16 @@ class WideTable(NamedTuple):
         """An error that points at a cell of the input."""
         candidate = None if column is None else self.names[column]
         return EvidenceError(code, message, candidate, None if row is None else int(self.rows[row]))
+
+    def perhaps_on_its_side(self, error: EvidenceError) -> EvidenceError:
+        """Says so first, if the table has the shape of one that is."""
+        rows, columns = self.values.shape
+        if self.times is not None or columns <= 2 * rows:
+            return error
+        return error.reworded(
+            before=f"The table has {rows:,} rows and {columns:,} columns, so it may be on its side. If each row is a "
+            "candidate, transpose it: a row for each period and a column for each candidate. If not:"
+        )
 
 
 def check_size(rows: int, columns: int) -> None:

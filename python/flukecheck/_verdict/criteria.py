@@ -19,9 +19,15 @@ class Criterion:
     limit: float
     passed: bool
 
+    def __bool__(self) -> bool:
+        return self.passed
+
 
 class Criteria(tuple[Criterion, ...]):
     """The criteria that were switched on. One can also be taken by name: `criteria["min_dsr"]`."""
+
+    def __bool__(self) -> bool:
+        return all(self)
 
     @overload
     def __getitem__(self, key: SupportsIndex | str) -> Criterion: ...

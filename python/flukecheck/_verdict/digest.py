@@ -1,7 +1,7 @@
 """The digest of the evidence. What is hashed, and how, is part of the record's format and must not change."""
 
 import json
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,7 +34,9 @@ class EvidenceDigest:
         return tuple(self._each_candidate.hex(" ", _DIGEST_BYTES).split())
 
 
-def digest_of(panel: Panel, each_candidate: bytes) -> EvidenceDigest:
+def digest_of(panel: Panel, each_candidate: bytes, other_series: Mapping[str, Floats] = {}) -> EvidenceDigest:
+    """`other_series` stand in for the panel's own, by name."""
+
     def of_series(series: float | Floats | None) -> str | None:
         if series is None:
             return None
@@ -45,8 +47,8 @@ def digest_of(panel: Panel, each_candidate: bytes) -> EvidenceDigest:
         digest_of_bytes(each_candidate),
         digest_of_names(panel.candidates),
         None if panel.dates is None else digest_of_bytes(panel.dates.astype("<M8[ns]").tobytes()),
-        of_series(panel.risk_free),
-        of_series(panel.benchmark),
+        of_series(other_series.get("risk_free", panel.risk_free)),
+        of_series(other_series.get("benchmark", panel.benchmark)),
     )
     return EvidenceDigest(digest_of_parts(*parts), *parts, _each_candidate=each_candidate)
 

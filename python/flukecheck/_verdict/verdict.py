@@ -36,6 +36,7 @@ class Verdict(Result):
         search: How the trials were taken to have been chosen. After a holdout, the candidates are its shortlist.
         evidence: The digests of the data, taken with the verdict.
         panel_options: The scalar arguments that the `Panel` was given.
+        excluded: The columns that were left out by name, and so are not among the trials.
         package_version: The version of flukecheck that gave the verdict.
     """
 
@@ -58,6 +59,7 @@ class Verdict(Result):
     cluster_trials: ClusterResult | None
     pbo: PboResult | None
     familywise_test: FamilywiseResult | None
+    excluded: tuple[Hashable, ...] = ()
     search: Search = field(default_factory=Search)
     _panel: Panel | None = field(default=None, metadata=NOT_STORED)
 

@@ -4,15 +4,31 @@ import math
 
 from .._base.names import counted, label
 from .._base.text import grid, number, number_against_limit, page, periods_text, shortened, wrapped, yes_or_no
+from .._statistics.dsr import hurdle_sentence
 from .._statistics.estimates import sharpe_cells
-from .._statistics.result import SHOWN, basis_sentence, candidate_rows, sharpe_units
+from .._statistics.pbo import noise_sentence
+from .._statistics.result import SHOWN, basis_sentence, candidate_rows, ratio_name, sharpe_units, yearly_rate
 from .criteria import RULES, Criterion
 from .search_wording import search_sentences, ways_on
 from .verdict import Verdict
 
 # Past this many, a count of trials says nothing more.
 _ANY_NUMBER_OF_TRIALS = 1e9
+# From here a reader would wonder how the sweep can pass.
+_NOTABLE_PBO = 0.25
 _DIAGNOSTIC_TITLES = {"pbo": "PBO", "cluster_trials": "Clustering", "familywise_test": "The family-wise test"}
+
+
+def _ratio(result: Verdict) -> str:
+    return ratio_name(result, "Sharpe ratio")
+
+
+def basis(result: Verdict) -> str:
+    """With no frequency, a rate is shown as it would be if the periods were days."""
+    rate = result.panel_options["risk_free"]
+    if not rate or result.periods_per_year is not None or result.measured_against != "risk_free":
+        return basis_sentence(result)
+    return f"{basis_sentence(result)} The rate is {rate:.3g} a period: on daily rows, {yearly_rate(252 * rate)}."
 
 
 def subject_name(result: Verdict) -> str:
@@ -69,11 +85,10 @@ def trials(result: Verdict) -> str:
         parts[0] += " counted as 2"
     extra = {"left out": len(result.candidates) - evaluated, "unseen": result.unseen_trials}
     parts += [f"{count:,} {kind}" for kind, count in extra.items() if count]
-    units, scale = sharpe_units(result)
     heading = "Trials" if result.search.holdout is None else "On the shortlist"
     return (
         f"{heading}: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
-        f"The best {units} Sharpe ratio expected by luck is {number(deflated.expected_max_sharpe * scale)}."
+        + hurdle_sentence(deflated)
     )
 
 
@@ -83,7 +98,12 @@ def overfitting(result: Verdict) -> list[str]:
     if (pbo := result.pbo) is not None:
         role = "reported, not enforced" if result.policy.max_pbo is None else "enforced"
         losses = f"The in-sample winner loses money out of sample in {pbo.probability_of_loss:.0%} of splits."
-        lines.append(f"PBO: {number(pbo.pbo)} ({role}). {losses}")
+        lines.append(f"PBO: {number(pbo.pbo)} ({role}), ranking by {_ratio(result)}. {losses}")
+        if result.passed and pbo.pbo > _NOTABLE_PBO:
+            lines[-1] += (
+                " A high PBO does not undo the pass. It says that the best of these candidates cannot be picked from "
+                f"its past, not that none is good. {noise_sentence(pbo)}"
+            )
     if len(result.ranking) == 1:
         lines.append("PBO and clustering were not computed: they need at least 2 candidates that vary.")
         missing = {name: reason for name, reason in missing.items() if name not in ("pbo", "cluster_trials")}
@@ -96,7 +116,11 @@ def strongest_rows(result: Verdict, count: int) -> list[list[str]]:
     columns: list[int] = result.ranking[:count].tolist()
     cells, holdout, reruns = sharpe_cells(deflated), result.search.holdout, result.search.reruns
     if holdout is not None:
-        cells = {"Sharpe before": lambda at: number(float(holdout.sharpe_before[at]) * sharpe_units(result)[1])} | cells
+        cells = {
+            f"{ratio_name(result)} before": lambda at: number(
+                float(holdout.sharpe_before[at]) * sharpe_units(result)[1]
+            )
+        } | cells
     if test is not None:
         cells["lower bound"] = lambda at: number(test.sharpe_lower_bound[at] * sharpe_units(result)[1])
     cells["DSR"] = lambda at: number_against_limit(float(deflated.dsr[at]), policy.min_dsr)
@@ -133,17 +157,21 @@ def _needs(result: Verdict) -> str:
     deflated, at = result.deflated_sharpe, result.subject
     units, scale = sharpe_units(result)
     needed, sharpe, most = deflated.observations_needed[at], deflated.sharpe_needed[at], deflated.max_trials[at]
-    length = f"{periods_text(needed)} periods at this Sharpe ratio (it has {result.observations:,})"
-    height = f"{'an' if units == 'annual' else 'a'} {units} Sharpe ratio of {number(sharpe * scale)}"
+    length = f"{periods_text(needed)} periods at this {_ratio(result)} (it has {result.observations:,})"
+    height = f"{'an' if units == 'annual' else 'a'} {units} {_ratio(result)} of {number(sharpe * scale)}"
     height += f" (it has {number(deflated.sharpe[at] * scale)})"
     ways = " or ".join(way for way, value in ((length, needed), (height, sharpe)) if math.isfinite(value))
     if most < 1:
         survival = "it would fall short even as the only trial"
+    elif deflated.sharpe_variance < 1 / (result.observations - 1):
+        # The hurdle is low only because these trials are alike, or there is just one. Others would differ.
+        survival = "any trial that is not counted here, and is unlike these, would lower its DSR"
     elif most > _ANY_NUMBER_OF_TRIALS:
-        survival = "it survives any number of trials like these"
+        survival = "it survives over a billion effective trials"
     else:
         survival = f"it survives at most {counted(math.floor(most), 'effective trial')}"
-    return f"{ways or 'both more periods and a higher Sharpe ratio'}; {survival}"
+    ways = ways or f"both more periods and a higher {_ratio(result)}"
+    return f"{ways}; {survival}"
 
 
 def _shortfall(result: Verdict, criterion: str) -> str:
@@ -159,7 +187,7 @@ def verdict_text(result: Verdict) -> str:
     shown = min(SHOWN, len(result.ranking))
     heading = "Candidates:" if shown == len(result.candidates) else f"The strongest {shown}:"
     sections = [
-        [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", basis_sentence(result)],
+        [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", *wrapped(basis(result))],
         [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
         wrapped(search_sentences(result)),
         [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],

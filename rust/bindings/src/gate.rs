@@ -21,6 +21,7 @@ use crate::statistics::steering::Steering;
 pub struct Verdict {
     passed: bool,
     clears: Array<bool>,
+    contenders: Array<bool>,
     subject: usize,
     /// The key, the value if it was tested, the limit, and whether it was met.
     criteria: Vec<(&'static str, Option<f64>, f64, bool)>,
@@ -84,6 +85,7 @@ pub fn gate(
     Ok(Verdict {
         passed: found.passed,
         clears: read_only(py, found.clears),
+        contenders: read_only(py, found.contenders),
         subject: found.subject,
         criteria: found.criteria.iter().map(|it| (it.key, tested(it.value), it.limit, it.passed)).collect(),
         ranking: read_only(py, found.ranking),

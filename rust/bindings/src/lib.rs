@@ -20,7 +20,7 @@ mod _core {
         formulas::{formula_of_arrays, formula_of_numbers},
         gate::{Verdict, gate},
         policy::{Policy, Rule, rules},
-        scan::{Evidence, Moments, Scan, digest_of_bytes, has_missing_edge},
+        scan::{Evidence, Moments, Scan, digest_of_bytes, starts_with_nan},
         statistics::cluster::{Clusters, cluster_trials, correlations},
         statistics::dsr::{DeflatedSharpe, deflated_sharpe},
         statistics::estimates::Estimates,

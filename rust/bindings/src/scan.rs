@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use flukecheck_core::data::matrix::{Lines, Matrix};
 use flukecheck_core::data::{digest, evidence, moments};
+use flukecheck_core::gate::scrutiny::{Origin, scrutinise};
 use flukecheck_core::runtime::error::Result;
 use flukecheck_core::runtime::parallel::Runner;
 use numpy::ndarray::{ArrayView2, Axis};
@@ -92,6 +93,11 @@ impl Moments {
             let extremes = (it.minimum.max(low), it.maximum.min(high), it.autocorrelation.max(smooth));
             (!it.autocorrelation.is_nan()).then_some(extremes)
         })
+    }
+
+    /// The lowest value of any finite column.
+    fn lowest(&self) -> f64 {
+        self.0.iter().filter(|it| it.finite).map(|it| it.minimum).fold(f64::INFINITY, f64::min)
     }
 
     /// Changes with any edit that could change what the checks found.
@@ -209,6 +215,25 @@ impl Evidence {
         Ok(PyBytes::new(py, digests.as_flattened()))
     }
 
+    /// Refuses a candidate that would clear and is not a strategy's own returns.
+    #[allow(clippy::too_many_arguments, reason = "each is passed by name")]
+    #[pyo3(signature = (*, contenders, subject, min_active_periods, is_from_equity, has_benchmark, risk_free))]
+    fn scrutinise(
+        &self,
+        py: Python,
+        contenders: PyReadonlyArray1<bool>,
+        subject: Option<usize>,
+        min_active_periods: usize,
+        is_from_equity: bool,
+        has_benchmark: bool,
+        risk_free: Option<PyReadonlyArray1<f64>>,
+    ) -> PyResult<()> {
+        let (contenders, rates) = (contenders.as_array().to_vec(), risk_free.map(|rates| rates.as_array().to_vec()));
+        let (raw, periods_per_year) = (&self.scan.get().raw.0, self.periods_per_year);
+        let origin = Origin { raw, is_from_equity, has_benchmark, risk_free: rates.as_deref(), periods_per_year };
+        self.run(py, |evidence, runner| scrutinise(evidence, &origin, &contenders, subject, min_active_periods, runner))
+    }
+
     fn format_1_digest(&self, py: Python) -> PyResult<String> {
         self.scan.get().returns.run(py, self.threads, None, digest::of_format_1)
     }
@@ -219,9 +244,8 @@ pub fn digest_of_bytes(data: &[u8]) -> String {
     digest::of_bytes(data)
 }
 
-/// Whether the first row or the first column holds a NaN.
+/// Whether the first row holds a NaN.
 #[pyfunction]
-pub fn has_missing_edge(values: PyReadonlyArray2<f64>) -> bool {
-    let values = values.as_array();
-    values.row(0).iter().chain(values.column(0)).any(|value| value.is_nan())
+pub fn starts_with_nan(values: PyReadonlyArray2<f64>) -> bool {
+    values.as_array().row(0).iter().any(|value| value.is_nan())
 }

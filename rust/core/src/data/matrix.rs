@@ -81,6 +81,13 @@ impl<'a> Matrix<'a> {
         Self { baseline: None, ..self }
     }
 
+    pub(crate) fn raw_column(&self, column: usize) -> Vec<f64> {
+        match self.lines {
+            Lines::Periods(rows) => rows.iter().map(|row| row[column]).collect(),
+            Lines::Candidates(columns) => columns[column].to_vec(),
+        }
+    }
+
     /// Calls `work` with each tile's columns and all its periods. `work` may overwrite the tile.
     pub(crate) fn map_tiles<Answer: Send>(
         &self,

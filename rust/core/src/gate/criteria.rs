@@ -30,7 +30,7 @@ pub const RULES: &[Rule] = &[
         key: "min_dsr",
         direction: Direction::AtLeast,
         title: "deflated Sharpe ratio (DSR)",
-        sentence: "There is {share} confidence that its Sharpe ratio is above the best expected by luck.",
+        sentence: "There is {share} confidence that its true ratio is above DSR's hurdle for this many trials.",
         measure: |found, column| Some((found.deflated_sharpe.dsr[column], found.policy.min_dsr?)),
     },
     Rule {

@@ -2,6 +2,7 @@
 
 pub mod criteria;
 pub mod policy;
+pub mod scrutiny;
 
 use crate::bootstrap::{Bootstrap, MAX_RESAMPLES};
 use crate::data::evidence::Evidence;
@@ -46,6 +47,8 @@ pub struct Submission<'a> {
 pub struct Verdict {
     pub passed: bool,
     pub clears: Vec<bool>,
+    /// Those that clear, and those that only the guard stops.
+    pub contenders: Vec<bool>,
     /// The column whose criteria are shown: the one named, or else the strongest.
     pub subject: usize,
     pub criteria: Vec<Criterion>,
@@ -105,12 +108,13 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
     let needs_guard = !contenders.is_empty() && matches!(submission.search, Search::Unknown | Search::Steered);
     let steering = needs_guard.then(|| steering::guard(evidence, &question, runner)).transpose()?;
     let findings = Findings { steering: steering.as_ref(), ..findings };
-    let mut clears = vec![false; evidence.candidates()];
-    contenders.iter().for_each(|&column| clears[column] = meets(&findings, column));
+    let mut is_contender = vec![false; evidence.candidates()];
+    contenders.iter().for_each(|&column| is_contender[column] = true);
+    let clears: Vec<bool> = (0..is_contender.len()).map(|at| is_contender[at] && meets(&findings, at)).collect();
     // The lead over the hurdle orders candidates as DSR does, and still does where DSR has rounded to 1.
     let lead = |at: usize| (estimates.sharpe[at] - deflated_sharpe.expected_max_sharpe) / estimates.standard_error[at];
     let mut ranking = evidence.evaluated.clone();
-    let standing = |column: usize| (clears[column], contenders.binary_search(&column).is_ok(), is_active(column));
+    let standing = |column: usize| (clears[column], is_contender[column], is_active(column));
     ranking.sort_by(|&a, &b| standing(b).cmp(&standing(a)).then(lead(b).total_cmp(&lead(a))));
     let subject = submission.candidate.unwrap_or(ranking[0]);
 
@@ -118,6 +122,7 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
         passed: clears[subject],
         criteria: findings.criteria_of(subject).collect(),
         clears,
+        contenders: is_contender,
         subject,
         ranking: ranking.into_iter().map(|column| column as i64).collect(),
         active_periods: evidence

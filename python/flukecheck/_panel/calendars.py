@@ -1,0 +1,77 @@
+"""A dated series, brought onto the periods of a panel."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._base.arrays import Floats, Positions
+from .._tables.periods import DAY, Periods, usual_step
+from .._tables.times import Stamps, Times, matching_keys
+
+# No market closes for longer, bar a rare crisis.
+_HOLIDAY = 5 * DAY
+_MONTH = 31 * DAY
+
+
+class Matched(NamedTuple):
+    """For each of the panel's rows, the series' rows from `first` up to `stop`. It has none if they are equal."""
+
+    first: Positions
+    stop: Positions
+    carried: int = 0
+
+
+def matched_rows(own: Times, wanted: Times, periods: Periods, may_carry: bool) -> Matched:
+    """The series' rows since the panel's row before. A rate `may_carry` over a holiday."""
+    is_daily = wanted.one_a("D")
+    if is_daily and (not own.one_a("D") or usual_step(own.floor("D")) == DAY < usual_step(wanted.floor("D"))):
+        return _within(own.floor("D"), periods.bounds)
+    keys, own_keys = matching_keys([wanted, own])
+    stop = np.searchsorted(own_keys, keys, side="right")
+    latest = own_keys[stop - 1]
+    is_found = (stop > 0) & (latest == keys)
+    opening = np.searchsorted(own.floor("D") if is_daily else own.moments, periods.bounds[0])
+    first = np.minimum(np.concatenate([[opening], stop[:-1]]), stop - 1)
+    if may_carry and is_daily and usual_step(own.floor("D")) == DAY:
+        is_carried = ~is_found & (stop > 0) & (keys - latest <= _HOLIDAY)
+        return Matched(np.where(is_found | is_carried, first, stop), stop, int(is_carried.sum()))
+    return Matched(np.where(is_found, first, stop), stop)
+
+
+def _within(days: Stamps, bounds: Stamps) -> Matched:
+    """A period that the series enters late or leaves early is missing."""
+    edges = np.searchsorted(days.astype(bounds.dtype), bounds)
+    is_covered = (bounds[:-1] + _HOLIDAY > days[0]) & (bounds[1:] - _HOLIDAY <= days[-1])
+    return Matched(np.where(is_covered, edges[:-1], edges[1:]), edges[1:])
+
+
+def compounded(values: Floats, rows: Matched, whole: float) -> Floats:
+    """The return over each row's stretch of `values`, in which `whole` is 100%. A lone value keeps its bits."""
+    counts, padded = rows.stop - rows.first, np.append(values, np.nan)
+    totals: Floats = np.where(counts == 1, padded[rows.first], np.nan)
+    several = counts > 1
+    if several.any():
+        edges = np.column_stack([rows.first[several], rows.stop[several]]).ravel()
+        if whole == np.inf:
+            totals[several] = np.add.reduceat(padded, edges)[::2]
+        else:
+            totals[several] = (np.multiply.reduceat(1 + padded / whole, edges)[::2] - 1) * whole
+    return totals
+
+
+def rates_in_force(rates: Floats, own: Times, periods: Periods) -> Floats:
+    """The average of a yearly rate over each period. A value runs on to the next, and a month's covers its month."""
+    starts = (own.floor("M") if own.is_by_month else own.floor("D") if own.one_a("D") else own.moments).astype("M8[ns]")
+    opens, closes = periods.bounds[:-1], periods.bounds[1:]
+    first = (np.searchsorted(starts, opens, side="right") - 1).clip(0)
+    last = (np.searchsorted(starts, closes, side="left") - 1).clip(0)
+    earned_before = np.concatenate([[0], np.cumsum(rates[:-1] * (np.diff(starts) / DAY))])
+
+    def earned(until: Stamps, rows: Positions) -> Floats:
+        total: Floats = earned_before[rows] + rates[rows] * ((until - starts[rows]) / DAY)
+        return total
+
+    mixed = (earned(closes, last) - earned(opens, first)) / ((closes - opens) / DAY)
+    longest_run = np.diff(starts).max(initial=_MONTH.astype("m8[ns]"))
+    is_covered = (opens + _HOLIDAY >= starts[0]) & (closes - _HOLIDAY <= starts[-1] + longest_run)
+    return np.where(is_covered, np.where(first == last, rates[first], mixed), np.nan)

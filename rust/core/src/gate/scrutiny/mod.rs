@@ -1,0 +1,189 @@
+//! What must be true of a candidate before it may clear, whatever the options.
+//!
+//! A turnover, a position or a bill beats zero with certainty, and no statistic can tell that from skill. Only the
+//! candidates that look like winners are examined, so a refusal never stands in for an ordinary fail.
+
+mod neighbours;
+mod repeated_rows;
+mod traits;
+
+use crate::data::evidence::Evidence;
+use crate::data::moments::Moments;
+use crate::runtime::error::{Code, Error, Result};
+use crate::runtime::parallel::Runner;
+use neighbours::Neighbours;
+use traits::Traits;
+
+/// A candidate this far from zero is examined even if it does not clear, since it raises the others' hurdle.
+const STRIKING_T: f64 = 4.0;
+/// Trades lose in more than one active period in this many; or this often, and by this share of the net gain.
+const PERIODS_PER_LOSS: u32 = 20;
+const REAL_LOSSES: u32 = 10;
+const REAL_LOSS_SHARE: f64 = 0.1;
+/// A year's interest, as a fraction.
+const INTEREST: std::ops::Range<f64> = 0.003..0.15;
+/// The volatility of a fund of short notes, which beats zero with certainty, and of one of bills, which beats any rate
+/// that is a little too low.
+const MAX_NOTES_VOLATILITY: f64 = 0.015;
+const MAX_BILLS_VOLATILITY: f64 = 0.008;
+/// Taken where the frequency is unknown.
+const USUAL_PERIODS_PER_YEAR: f64 = 252.0;
+/// Equity keeps more than this share of its summed returns as growth. A level that swings keeps next to none.
+const MIN_SHARE_COMPOUNDED: f64 = 1.0 / 3.0;
+/// A random walk strays from its trend by a variance of T / 12 steps, and never by as little as T over this.
+const PERIODS_PER_STRAY: f64 = 250.0;
+/// Repeats count once they are this many more than twice what chance gives, and make up this share of the gain.
+const MIN_EXTRA_REPEATS: f64 = 8.0;
+const MAX_CARRIED_SHARE: f64 = 0.2;
+/// With less of its variance its own, a candidate is the benchmark but for rounding.
+const MIN_OWN_VARIANCE: f64 = 2e-4;
+const MAX_REPEATED_SHARE: f64 = 0.05;
+
+const LEAVE_OUT: &str = "leave it out with exclude= (--exclude), or pick the candidates with columns= (--column)";
+
+/// What is known of a panel, beside its evidence.
+pub struct Origin<'a> {
+    /// The moments of the returns before any baseline was taken off.
+    pub raw: &'a [Moments],
+    pub is_from_equity: bool,
+    /// Whether the evidence's baseline is a benchmark.
+    pub has_benchmark: bool,
+    pub risk_free: Option<&'a [f64]>,
+    pub periods_per_year: Option<f64>,
+}
+
+/// Refuses the strongest of the `contenders`, or of the striking candidates, that is not a strategy's own returns.
+///
+/// Rows repeat for a whole table, so only the `subject` is examined for that.
+pub fn scrutinise(
+    evidence: &Evidence,
+    origin: &Origin,
+    contenders: &[bool],
+    subject: Option<usize>,
+    min_active_periods: usize,
+    runner: &Runner,
+) -> Result<()> {
+    let striking_sharpe = STRIKING_T / (evidence.periods() as f64).sqrt();
+    let is_suspect = |&column: &usize| {
+        let it = &evidence.moments[column];
+        contenders.get(column) == Some(&true)
+            || (it.sharpe > striking_sharpe && it.active_periods as usize >= min_active_periods)
+    };
+    let suspects: Vec<usize> = evidence.evaluated.iter().copied().filter(is_suspect).collect();
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let neighbours = Neighbours::new(origin.raw, evidence.periods());
+    let faults =
+        suspects.iter().zip(traits::measure(evidence, origin, &suspects, runner)?).filter_map(|(&column, traits)| {
+            let suspect =
+                Suspect { evidence, origin, neighbours: &neighbours, column, raw: &origin.raw[column], traits };
+            let rules = [Suspect::not_compounded, Suspect::riskless, Suspect::out_of_place, Suspect::not_its_own];
+            rules.iter().find_map(|rule| rule(&suspect)).map(|(code, message)| Error::about(column, code, message))
+        });
+    let strength = |fault: &Error| fault.column.map_or(0.0, |column| evidence.moments[column].sharpe);
+    if let Some(fault) = faults.max_by(|a, b| strength(a).total_cmp(&strength(b))) {
+        return Err(fault);
+    }
+    let Some(column) = subject.filter(is_suspect) else { return Ok(()) };
+    match repeated_rows::find(evidence, column, runner)? {
+        Some(repeat) if repeat.share > MAX_REPEATED_SHARE => {
+            let message = format!(
+                "{{candidate}} repeats about {:.0}% of its returns, first after {} periods, as when rows are appended \
+                 again or windows overlap. The same luck would count twice. Give each period once.",
+                100.0 * repeat.share,
+                repeat.lag
+            );
+            Err(Error::about(column, Code::RepeatedRows, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+type Fault = Option<(Code, String)>;
+
+struct Suspect<'a> {
+    evidence: &'a Evidence<'a>,
+    origin: &'a Origin<'a>,
+    neighbours: &'a Neighbours,
+    column: usize,
+    raw: &'a Moments,
+    traits: Traits,
+}
+
+impl Suspect<'_> {
+    fn periods(&self) -> f64 {
+        self.evidence.periods() as f64
+    }
+
+    fn gain(&self) -> f64 {
+        self.raw.mean * self.periods()
+    }
+
+    /// From equity, it has really compounded.
+    fn not_compounded(&self) -> Fault {
+        let Traits { growth, stray, .. } = self.traits;
+        let is_mostly_swings = self.gain() > 0.0 && libm::log(growth) < MIN_SHARE_COMPOUNDED * self.gain();
+        let swings = is_mostly_swings || stray < self.periods() / PERIODS_PER_STRAY;
+        (self.origin.is_from_equity && swings).then(|| {
+            let message = format!(
+                "{{candidate}} swings about a level and does not compound, as a volume or a count does: its changes add \
+                 up to {:.0}%, and it ends at {growth:.2} times its start. If it is not equity, {LEAVE_OUT}.",
+                100.0 * self.gain()
+            );
+            (Code::NotEquity, message)
+        })
+    }
+
+    /// It takes risk and sometimes loses, and is not merely earning interest.
+    fn riskless(&self) -> Fault {
+        let per_year = self.origin.periods_per_year.unwrap_or(USUAL_PERIODS_PER_YEAR);
+        let unit = if self.neighbours.are_in_per_cent(per_year) { 100.0 } else { 1.0 };
+        let could_be_interest = INTEREST.contains(&(self.raw.mean * per_year / unit));
+        let has_rate = self.origin.risk_free.is_some_and(|rates| rates.iter().any(|&rate| rate != 0.0));
+        let (active, losing) = (self.evidence.moments[self.column].active_periods, self.raw.losing_periods);
+        // A handful of trades can all win by chance, so no loss counts as one.
+        let seldom_loses = active >= PERIODS_PER_LOSS.saturating_mul(losing.max(1));
+        let has_real_losses = losing >= REAL_LOSSES && self.traits.losses > REAL_LOSS_SHARE * self.gain();
+        let volatility = self.raw.standard_deviation * per_year.sqrt() / unit;
+        let looks = if seldom_loses && !(has_real_losses && (has_rate || !could_be_interest)) {
+            format!("loses in {losing} of its {active} active periods, so it is cash, look-ahead, or no return at all")
+        } else if could_be_interest && volatility < if has_rate { MAX_BILLS_VOLATILITY } else { MAX_NOTES_VOLATILITY } {
+            format!("takes almost no risk, {:.2}% a year, and earns no more than interest could", 100.0 * volatility)
+        } else {
+            return None;
+        };
+        let message = format!(
+            "{{candidate}} {looks}. If it is the risk-free rate, name it with risk_free_column= (--risk-free-column). If \
+             it holds cash, give the true rate with annual_risk_free= (--annual-risk-free) or risk_free=. If it is a \
+             turnover, a cost, a weight or a score, {LEAVE_OUT}."
+        );
+        Some((Code::CashLike, message))
+    }
+
+    /// It could be the same kind of number as its neighbours.
+    fn out_of_place(&self) -> Fault {
+        let looks = self.neighbours.difference(self.raw)?;
+        Some((Code::NotReturns, format!("{{candidate}} {looks}. If it is not a strategy's returns, {LEAVE_OUT}.")))
+    }
+
+    /// Its evidence is neither values carried forward nor the benchmark over again.
+    fn not_its_own(&self) -> Fault {
+        let Traits { repeats, chance_repeats, carried, benchmark_share, .. } = self.traits;
+        let excess_gain = self.gain() - self.origin.risk_free.map_or(0.0, |rates| rates.iter().sum());
+        if repeats > 2.0 * chance_repeats + MIN_EXTRA_REPEATS && carried > MAX_CARRIED_SHARE * excess_gain.abs() {
+            let message = format!(
+                "{{candidate}} owes much of its gain to {repeats} periods that only repeat the value before, as when gaps \
+                 are filled forward. Give the real return of each period, which is 0 where it was flat. If that value \
+                 is interest, give the rate with risk_free= (--risk-free)."
+            );
+            return Some((Code::CarriedForward, message));
+        }
+        (1.0 - benchmark_share < MIN_OWN_VARIANCE).then(|| {
+            let message = "{candidate} is an exact function of the benchmark, so its lead is no evidence of skill. If it is \
+                 buy-and-hold, the two are measured differently, which flatters every candidate: give both as simple \
+                 returns, not logarithms. If it is a multiple of the benchmark, leave it out with exclude= (--exclude).";
+            (Code::FollowsBenchmark, message.into())
+        })
+    }
+}
