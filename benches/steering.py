@@ -1,4 +1,4 @@
-"""What the guard adds to a gate that passes, and what a rerun costs beside the user's own search."""
+"""What the guard and the checks add to a gate that passes, and what a rerun costs beside the user's own search."""
 
 from functools import partial
 
@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from arch.data import sp500
+from flukecheck._panel import evidence_of
+from flukecheck._panel.scrutiny import refuse_impostors
 from hard_scenarios import real_sweep
 from searches import STEERED, Trials
 from timing import best_seconds, duration, heading, row, size, sweep
@@ -21,12 +23,37 @@ def _passing_sweeps() -> list[tuple[str, np.ndarray]]:
     return [("crossovers on the S&P 500", real_sweep() + 2e-4), *families, *steered]
 
 
+def _share_of_checks(panel: fc.Panel) -> float:
+    result, evidence = fc.gate(panel), evidence_of(panel)[1]
+    checks = partial(
+        refuse_impostors, panel, evidence, 30, result.clears, result.subject, result.familywise_test.critical_t
+    )
+    return best_seconds(checks) / best_seconds(partial(fc.gate, panel))
+
+
 def main() -> None:
     heading("The guard, on sweeps that pass", ["sweep", "size", "declared fixed", "by default", "ratio"])
     for title, returns in _passing_sweeps():
         assert fc.gate(returns)
         fixed, guarded = (best_seconds(partial(fc.gate, returns, search=search)) for search in ("fixed", None))
         row(title, size(returns), duration(fixed), duration(guarded), f"{guarded / fixed:.2f}")
+
+    heading(
+        "The checks on the winners, as a share of the gate",
+        ["sweep", "size", "clearing", "returns", "equity and a benchmark"],
+    )
+    for title, returns in _passing_sweeps():
+        market = np.random.default_rng(0).normal(0, returns.std() / 10, len(returns))
+        panels = (
+            fc.Panel(returns),
+            fc.Panel.from_equity(np.cumprod(1 + returns, axis=0), benchmark=market - market.mean()),
+        )
+        row(
+            title,
+            size(returns),
+            f"{fc.gate(returns).clears.sum():,}",
+            *(f"{_share_of_checks(it):.1%}" for it in panels),
+        )
 
     heading("A rerun of 2,520 bars, with a search that takes no time", ["prices", "time for each rerun"])
     bars, reruns = sp500.load()[-2520:], 199

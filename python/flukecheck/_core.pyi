@@ -64,6 +64,7 @@ class Evidence:
         *,
         contenders: _Flags,
         subject: int | None,
+        critical_t: float | None,
         min_active_periods: int,
         is_from_equity: bool,
         has_benchmark: bool,

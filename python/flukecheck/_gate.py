@@ -159,9 +159,10 @@ def judge(
         if error.code in _MAY_HIDE_AN_IMPOSTOR:
             refuse_impostors(panel, evidence, policy.min_active_periods)
         raise with_hint(error, panel) from None
-    refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject)
-
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
+    critical_t = family.critical_t if family else None
+    refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t)
+
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
     estimated = shared | estimate_fields(found.estimates, policy.error_model)
     return GateResult(

@@ -105,6 +105,8 @@ def aligned(name: str, source: object, column: Hashable | None, target: Target) 
     if table.times is None or series.times is None:
         return _complete(name, Aligned(_by_position(name, series, target), series.notes), table)
     values, notes, last_only = series.values[:, 0], series.notes, None
+    if series.times.utc is table.times.utc is None and np.array_equal(series.times.clock, table.times.clock):
+        return _complete(name, Aligned(values.copy(), notes), table)
     rows = matched_rows(series.times, table.times, target.periods(table.times), may_carry=name == "risk_free")
     if rows.carried:
         notes += (f"{name} ran on from the day before over {counted(rows.carried, 'date')} that it lacks.",)

@@ -17,6 +17,7 @@ def refuse_impostors(
     min_active_periods: int | None,
     contenders: Flags = _NONE,
     subject: int | None = None,
+    critical_t: float | None = None,
 ) -> None:
     """Refuses a contender, or a candidate far from zero, that is not a strategy's own returns."""
     if not panel._options.check_levels:
@@ -25,6 +26,7 @@ def refuse_impostors(
         evidence.scrutinise(
             contenders=contenders,
             subject=subject,
+            critical_t=critical_t,
             min_active_periods=min_active_periods or 0,
             is_from_equity=panel._holds_equity,
             has_benchmark=panel.measured_against == "benchmark",

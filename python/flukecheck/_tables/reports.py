@@ -21,6 +21,7 @@ _TRADE_NUMBER = re.compile(r"(?:exit )?trade[ _]?(?:#|id|no\.?|number)|ticket")
 _OF_A_TRIAL = re.compile(
     r"(?:sharpe|sortino|calmar)(?:[ _]?ratio)?|profit[ _]?factor|win[ _]?rate.*|max\.?[ _]?(?:drawdown|dd).*|cagr"
 )
+_OF_ANY_REPORT = re.compile("|".join(it.pattern for it in (_OF_A_TRADE, _TRADE_NUMBER, _OF_A_TRIAL)))
 _GIVE_RETURNS = "Give a row for each period and a column for each candidate, with its return or equity in that period."
 
 
@@ -28,6 +29,8 @@ def refuse_reports(frame: SourceTable) -> None:
     if len(frame.names) > _MAX_COLUMNS:
         return
     names = [name for name in (*frame.names, *(it.name for it in frame.labels)) if isinstance(name, str)]
+    if not _OF_ANY_REPORT.search(" ".join(names).lower()):
+        return
     of_trades = [name for name in names if _OF_A_TRADE.fullmatch(name.lower())]
     numbered = [name for name in names if _TRADE_NUMBER.fullmatch(name.lower())]
     if numbered or len(of_trades) > 1:
@@ -50,13 +53,15 @@ def refuse_reports(frame: SourceTable) -> None:
 
 def months_in_a_row(frame: SourceTable) -> SourceTable:
     """A table of years by months as one monthly series. Any other frame is itself."""
-    if not len(_MONTHS) <= len(frame.names) <= _MAX_COLUMNS:
+    if not len(_MONTHS) <= len(frame.names) <= 2 * len(_MONTHS):
         return frame
     months = {found[1]: at for at, it in enumerate(frame.names) if (found := _MONTH_NAME.fullmatch(str(it).lower()))}
+    if len(months) < len(_MONTHS):
+        return frame
     others = [at for at in range(len(frame.names)) if at not in months.values()]
     columns = [*(it.cells for it in frame.labels if holds_numbers(it.cells)), *(frame.values[:, at] for at in others)]
     years = next((it for it in columns if are_whole(it) and ((it > 1700) & (it < 2200)).all()), None)
-    if len(months) < len(_MONTHS) or years is None:
+    if years is None:
         return frame
     order = np.argsort(years)
     values = frame.values[order][:, [months[name] for name in _MONTHS]].ravel()

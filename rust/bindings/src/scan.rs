@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flukecheck_core::data::matrix::{Lines, Matrix};
 use flukecheck_core::data::{digest, evidence, moments};
-use flukecheck_core::gate::scrutiny::{Origin, scrutinise};
+use flukecheck_core::gate::scrutiny::{Origin, Winners, scrutinise};
 use flukecheck_core::runtime::error::Result;
 use flukecheck_core::runtime::parallel::Runner;
 use numpy::ndarray::{ArrayView2, Axis};
@@ -217,12 +217,13 @@ impl Evidence {
 
     /// Refuses a candidate that would clear and is not a strategy's own returns.
     #[allow(clippy::too_many_arguments, reason = "each is passed by name")]
-    #[pyo3(signature = (*, contenders, subject, min_active_periods, is_from_equity, has_benchmark, risk_free))]
+    #[pyo3(signature = (*, contenders, subject, critical_t, min_active_periods, is_from_equity, has_benchmark, risk_free))]
     fn scrutinise(
         &self,
         py: Python,
         contenders: PyReadonlyArray1<bool>,
         subject: Option<usize>,
+        critical_t: Option<f64>,
         min_active_periods: usize,
         is_from_equity: bool,
         has_benchmark: bool,
@@ -231,7 +232,8 @@ impl Evidence {
         let (contenders, rates) = (contenders.as_array().to_vec(), risk_free.map(|rates| rates.as_array().to_vec()));
         let (raw, periods_per_year) = (&self.scan.get().raw.0, self.periods_per_year);
         let origin = Origin { raw, is_from_equity, has_benchmark, risk_free: rates.as_deref(), periods_per_year };
-        self.run(py, |evidence, runner| scrutinise(evidence, &origin, &contenders, subject, min_active_periods, runner))
+        let winners = Winners { contenders: &contenders, subject, critical_t, min_active_periods };
+        self.run(py, |evidence, runner| scrutinise(evidence, &origin, &winners, runner))
     }
 
     fn format_1_digest(&self, py: Python) -> PyResult<String> {

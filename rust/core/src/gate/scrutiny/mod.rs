@@ -32,9 +32,10 @@ const USUAL_PERIODS_PER_YEAR: f64 = 252.0;
 const MIN_SHARE_COMPOUNDED: f64 = 1.0 / 3.0;
 /// A random walk strays from its trend by a variance of T / 12 steps, and never by as little as T over this.
 const PERIODS_PER_STRAY: f64 = 250.0;
-/// Repeats count once they are this many more than twice what chance gives, and make up this share of the gain.
+/// Repeats count once they are this many more than twice what chance gives. The candidate must need them, and they must
+/// make up the first share of its gain if the verdict rests on it, or else the second.
 const MIN_EXTRA_REPEATS: f64 = 8.0;
-const MAX_CARRIED_SHARE: f64 = 0.2;
+const MAX_CARRIED_SHARES: [f64; 2] = [0.2, 0.5];
 /// With less of its variance its own, a candidate is the benchmark but for rounding.
 const MIN_OWN_VARIANCE: f64 = 2e-4;
 const MAX_REPEATED_SHARE: f64 = 0.05;
@@ -52,17 +53,21 @@ pub struct Origin<'a> {
     pub periods_per_year: Option<f64>,
 }
 
-/// Refuses the strongest of the `contenders`, or of the striking candidates, that is not a strategy's own returns.
+/// What the gate found, as far as it got.
+pub struct Winners<'a> {
+    /// For each column, whether it clears or only the guard stops it.
+    pub contenders: &'a [bool],
+    pub subject: Option<usize>,
+    /// The t-statistic that the family-wise test needs.
+    pub critical_t: Option<f64>,
+    pub min_active_periods: usize,
+}
+
+/// Refuses the strongest of the contenders, or of the striking candidates, that is not a strategy's own returns.
 ///
-/// Rows repeat for a whole table, so only the `subject` is examined for that.
-pub fn scrutinise(
-    evidence: &Evidence,
-    origin: &Origin,
-    contenders: &[bool],
-    subject: Option<usize>,
-    min_active_periods: usize,
-    runner: &Runner,
-) -> Result<()> {
+/// Rows repeat for a whole table, so only the subject is examined for that.
+pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runner: &Runner) -> Result<()> {
+    let Winners { contenders, subject, min_active_periods, .. } = *winners;
     let striking_sharpe = STRIKING_T / (evidence.periods() as f64).sqrt();
     let is_suspect = |&column: &usize| {
         let it = &evidence.moments[column];
@@ -76,8 +81,15 @@ pub fn scrutinise(
     let neighbours = Neighbours::new(origin.raw, evidence.periods());
     let faults =
         suspects.iter().zip(traits::measure(evidence, origin, &suspects, runner)?).filter_map(|(&column, traits)| {
-            let suspect =
-                Suspect { evidence, origin, neighbours: &neighbours, column, raw: &origin.raw[column], traits };
+            let suspect = Suspect {
+                evidence,
+                origin,
+                winners,
+                neighbours: &neighbours,
+                column,
+                raw: &origin.raw[column],
+                traits,
+            };
             let rules = [Suspect::not_compounded, Suspect::riskless, Suspect::out_of_place, Suspect::not_its_own];
             rules.iter().find_map(|rule| rule(&suspect)).map(|(code, message)| Error::about(column, code, message))
         });
@@ -105,6 +117,7 @@ type Fault = Option<(Code, String)>;
 struct Suspect<'a> {
     evidence: &'a Evidence<'a>,
     origin: &'a Origin<'a>,
+    winners: &'a Winners<'a>,
     neighbours: &'a Neighbours,
     column: usize,
     raw: &'a Moments,
@@ -171,7 +184,12 @@ impl Suspect<'_> {
     fn not_its_own(&self) -> Fault {
         let Traits { repeats, chance_repeats, carried, benchmark_share, .. } = self.traits;
         let excess_gain = self.gain() - self.origin.risk_free.map_or(0.0, |rates| rates.iter().sum());
-        if repeats > 2.0 * chance_repeats + MIN_EXTRA_REPEATS && carried > MAX_CARRIED_SHARE * excess_gain.abs() {
+        let share = carried / excess_gain.abs();
+        let remaining_t = (1.0 - share) * self.evidence.moments[self.column].sharpe * self.periods().sqrt();
+        if repeats > 2.0 * chance_repeats + MIN_EXTRA_REPEATS
+            && share > MAX_CARRIED_SHARES[usize::from(self.winners.subject != Some(self.column))]
+            && remaining_t < self.winners.critical_t.unwrap_or(STRIKING_T)
+        {
             let message = format!(
                 "{{candidate}} owes much of its gain to {repeats} periods that only repeat the value before, as when gaps \
                  are filled forward. Give the real return of each period, which is 0 where it was flat. If that value \

@@ -3,6 +3,8 @@
 //! Many trials also explain a candidate that they are all noisy copies of. The two differ in what is left over. Copies
 //! with correlations ρ leave 1 / (1 + Σ ρ²/(1 − ρ²)) of its variance, and parts leave much less than that.
 
+use fearless_simd::dispatch;
+
 use super::fit::{Fit, SAME};
 use super::sketch::{Sketch, Vector, dot};
 use crate::runtime::error::Result;
@@ -20,7 +22,9 @@ const NEIGHBOUR_CORRELATION: f32 = 0.9;
 /// Where the whole sweep is made of blends, one counts only at this many times its best part's t. Two parts give less.
 const MIN_RATIO_AMONG_BLENDS: f64 = 1.75;
 /// Once this many contenders are found to be no blends the sweep passes in any case, and the weaker are let be.
-const ENOUGH_UNBLENDED: usize = 4;
+/// Each costs several passes over the sketch, so fewer are examined in a sweep too wide for the cache.
+const ENOUGH_UNBLENDED: [usize; 2] = [4, 2];
+const WIDE_SWEEP: usize = 10_000;
 /// Past this many blends, the weaker contenders are taken to be blends too.
 const MAX_BLENDS: usize = 128;
 /// After this many fits that lean on later blends, only earlier trials may be parts.
@@ -35,19 +39,20 @@ pub fn blends(sketch: &Sketch, contenders: &[usize], named: Option<usize>, runne
     if contenders.is_empty() {
         return Ok(Vec::new());
     }
-    let mut ranked = without_totals(sketch);
+    let mut ranked = dispatch!(runner.level, _ => without_totals(sketch));
     ranked.sort_by(|&a, &b| sketch.strengths[b].total_cmp(&sketch.strengths[a]));
     let (suspects, others): (Vec<usize>, Vec<usize>) =
         ranked.iter().partition(|it| contenders.binary_search(it).is_ok());
-    let bands = bands(sketch, &others);
+    let bands = bands(sketch, &others, runner)?;
     let singles = ranked.iter().map(|trial| Part { trials: std::slice::from_ref(trial), vector: sketch.of(*trial) });
     let parts = singles.chain(bands.iter().map(|(trials, vector)| Part { trials, vector })).collect();
     let examiner = Examiner { sketch, parts, runner };
 
     let (mut blends, mut unblended, mut is_made_of_blends) = (Vec::new(), 0, None);
+    let enough = ENOUGH_UNBLENDED[usize::from(sketch.trials() > WIDE_SWEEP)];
     for trial in suspects {
-        if named != Some(trial) && (unblended >= ENOUGH_UNBLENDED || blends.len() >= MAX_BLENDS) {
-            blends.extend((unblended < ENOUGH_UNBLENDED).then_some(trial));
+        if named != Some(trial) && (unblended >= enough || blends.len() >= MAX_BLENDS) {
+            blends.extend((unblended < enough).then_some(trial));
             continue;
         }
         let is_blend = match examiner.best_part_if_blend(trial)? {
@@ -66,6 +71,7 @@ pub fn blends(sketch: &Sketch, contenders: &[usize], named: Option<usize>, runne
 }
 
 /// The sum of all the trials, in equal money or equal risk, chooses nothing. It is neither a blend nor a part.
+#[inline(always)]
 fn without_totals(sketch: &Sketch) -> Vec<usize> {
     let (trials, largest) = (0..sketch.trials(), sketch.volatilities.iter().copied().fold(0.0, f64::max));
     let in_money = trials.clone().map(|trial| (trial, (sketch.volatilities[trial] / largest) as f32));
@@ -74,11 +80,14 @@ fn without_totals(sketch: &Sketch) -> Vec<usize> {
 }
 
 /// The best few trials, half as many again, and so on up to half of them; and the worst likewise. With their sums.
-fn bands<'a>(sketch: &Sketch, ranked: &'a [usize]) -> Vec<(&'a [usize], Vector)> {
+fn bands<'a>(sketch: &Sketch, ranked: &'a [usize], runner: &Runner) -> Result<Vec<(&'a [usize], Vector)>> {
+    const NANOSECONDS_PER_TRIAL: usize = 200;
     let widths = std::iter::successors(Some(SMALLEST_BAND), |width| Some(width + width / 2));
     let ends = |width: usize| [&ranked[..width], &ranked[ranked.len() - width..]];
-    let bands = widths.take_while(|&width| 2 * width <= ranked.len()).flat_map(ends);
-    bands.map(|band| (band, sketch.sum(band.iter().map(|&trial| (trial, 1.0))))).collect()
+    let bands: Vec<_> = widths.take_while(|&width| 2 * width <= ranked.len()).flat_map(ends).collect();
+    runner.map(bands.into_iter(), NANOSECONDS_PER_TRIAL * ranked.len(), |(), band| {
+        Ok((band, dispatch!(runner.level, _ => sketch.sum(band.iter().map(|&trial| (trial, 1.0))))))
+    })
 }
 
 /// Something that a candidate could be built from: one trial, or a band of them, strongest first.

@@ -59,8 +59,9 @@ pub struct Question<'a> {
 }
 
 pub fn guard(evidence: &Evidence, question: &Question, runner: &Runner) -> Result<Steering> {
-    let mut weakest_first = evidence.evaluated.clone();
-    weakest_first.sort_by(|&a, &b| evidence.moments[a].sharpe.total_cmp(&evidence.moments[b].sharpe));
+    let mut by_sharpe: Vec<_> = evidence.evaluated.iter().map(|&at| (evidence.moments[at].sharpe, at)).collect();
+    by_sharpe.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let weakest_first: Vec<usize> = by_sharpe.into_iter().map(|(_, column)| column).collect();
     let probes = probing::probes(evidence, &weakest_first);
     let mut found = Steering { probing_from: probes.iter().copied().min(), ..Steering::default() };
     if !question.is_declared_steered {

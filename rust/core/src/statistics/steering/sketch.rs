@@ -69,9 +69,12 @@ impl Sketch {
     }
 
     /// The weighted sum of some trials, at a length of 1.
+    #[inline(always)]
     pub fn sum(&self, weighted: impl Iterator<Item = (usize, f32)>) -> Vector {
         let mut total = [0.0; MAX_LENGTH];
-        weighted.for_each(|(trial, weight)| add_scaled(&mut total, weight, self.of(trial)));
+        for (trial, weight) in weighted {
+            add_scaled(&mut total, weight, self.of(trial));
+        }
         normalise(&mut total);
         total
     }
