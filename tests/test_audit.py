@@ -249,7 +249,8 @@ def test_no_reader_of_json_rounds_a_seed(seed):
 def test_a_first_release_record_of_what_is_now_judged_otherwise(name):
     frame = sweep()
     if name == "refused":
-        verification = fc.verify(DATA / "refused-format-1.json", frame.assign(cost=frame.iloc[:, 0].abs()))
+        frame["cost", ""] = frame.iloc[:, 0].abs()
+        verification = fc.verify(DATA / "refused-format-1.json", frame)
     else:
         verification = fc.verify(
             DATA / "compounded-format-1.json", frame.drop(frame.index[9]), benchmark=frame.iloc[:, 1] / 2

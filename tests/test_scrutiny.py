@@ -120,3 +120,8 @@ def test_a_bill_fund_beats_no_rate_that_is_too_low(unit, rate):
 def test_an_array_on_its_side(rules):
     with pytest.raises(fc.EvidenceError, match="transpose"):
         fc.gate(family(np.random.default_rng(0)).to_numpy().T[:rules])
+
+
+def test_the_average_of_many_candidates_is_small_and_honest():
+    sleeves = np.random.default_rng(0).normal(3e-4, 0.02, (1000, 150))
+    assert fc.gate(np.column_stack([sleeves, sleeves.mean(axis=1)])).clears[-1]

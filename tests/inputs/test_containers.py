@@ -144,7 +144,7 @@ def test_a_dict_of_series_is_lined_up_by_date():
         (CLEAN.set_axis([1, "1", 2, 3, 4, 5], axis=1), "repeated_names"),
         (pa.table([VALUES[:, 0], VALUES[:, 1]], names=["a", "a"]), "repeated_names"),
         (CLEAN.assign(exit=CLEAN.index + pd.Timedelta(days=1)), "several_date_columns"),
-        (CLEAN.set_axis(np.datetime64("2300-01-01") + np.arange(131)), "bad_date"),
+        (CLEAN.set_axis(np.datetime64("2300-01-01") + np.arange(131).astype("m8[D]")), "bad_date"),
     ],
 )
 def test_refusals(source, code):

@@ -25,15 +25,14 @@ def _too_large() -> EvidenceError:
 def gunzipped(packed: bytes) -> bytes:
     import gzip
 
-    # A whole gzip ends with its size, less any multiple of 4 GiB. One that is cut short ends with anything.
-    claims_too_much = int.from_bytes(packed[-4:], "little") > MAX_UNPACKED_BYTES
+    # A gzip ends with its size, but only of its last member, and less any multiple of 4 GiB.
+    claimed = int.from_bytes(packed[-4:], "little")
     source, unpacked = io.BytesIO(packed), io.BytesIO()
     with gzip.GzipFile(fileobj=source) as file:
         while unpacked.write(file.read(_PIECE_BYTES)):
             forecast = unpacked.tell() * len(packed) / source.tell()
-            if unpacked.tell() > MAX_UNPACKED_BYTES or forecast > (
-                MAX_UNPACKED_BYTES if claims_too_much else _MAX_FORECAST_BYTES
-            ):
+            is_credible = unpacked.tell() <= claimed <= MAX_UNPACKED_BYTES
+            if forecast > (_MAX_FORECAST_BYTES if is_credible else MAX_UNPACKED_BYTES):
                 raise _too_large()
     return unpacked.getvalue()
 

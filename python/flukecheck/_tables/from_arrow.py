@@ -17,6 +17,7 @@ from .times import Times, in_nanoseconds
 from .wide_table import check_size
 
 _UNNAMED_INDEX = "__index_level_"
+_PERIOD = re.compile(r"period\[(.+)\]")
 _FIXED_OFFSET = re.compile(r"(?:UTC)?(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)")
 
 
@@ -47,17 +48,28 @@ def from_polars(
     """`pandas_metadata` fetches what pandas stores with a table, which alone marks a column of numbers as its index."""
     kinds = {name: type(dtype) for name, dtype in zip(table.columns, table.dtypes, strict=True)}
     index = [name for name in kinds if name.startswith(_UNNAMED_INDEX)]
-    # The metadata is slow to read, and pandas stores an index last.
+    periods: dict[str, str] = {}
+    # The metadata is slow to read. pandas stores an index last, and periods as whole numbers of one kind or another.
     last = table.to_series(-1) if table.width else pl.Series()
-    if any(kind.is_integer() for kind in set(kinds.values())) or (last.dtype.is_float() and last.is_sorted()):
-        stored = json.loads(pandas_metadata() or "{}").get("index_columns", ())
-        index += [name for name in stored if isinstance(name, str) and name in kinds and name not in index]
-    labels = [
-        index_label(None if name.startswith(_UNNAMED_INDEX) else name, _cells(table[name]), day_first) for name in index
-    ]
+    is_plain = all(kind.is_float() or kind.is_temporal() or kind == pl.String for kind in set(kinds.values()))
+    if not is_plain or (last.dtype.is_float() and last.is_sorted()):
+        stored = json.loads(pandas_metadata() or "{}")
+        named = (name for name in stored.get("index_columns", ()) if isinstance(name, str))
+        index += [name for name in named if name in kinds and name not in index]
+        found = (
+            (it.get("field_name"), _PERIOD.fullmatch(str(it.get("numpy_type")))) for it in stored.get("columns", ())
+        )
+        periods = {name: frequency[1] for name, frequency in found if frequency}
+
+    def cells(name: str) -> Cells:
+        if name in periods:
+            return times_from_ordinals(np.asarray(table[name].to_numpy(), dtype=np.float64), periods[name])
+        return _cells(table[name])
+
+    labels = [index_label(None if name.startswith(_UNNAMED_INDEX) else name, cells(name), day_first) for name in index]
     columns = [name for name in kinds if name not in index]
     number_kinds = {kind for kind in set(kinds.values()) if kind.is_float() or kind.is_integer()}
-    numeric = [kinds[name] in number_kinds for name in columns]
+    numeric = [kinds[name] in number_kinds and name not in periods for name in columns]
 
     def block(_: list[int]) -> Floats:
         others = [name for name, is_number in zip(columns, numeric, strict=True) if not is_number]
@@ -66,7 +78,7 @@ def from_polars(
         return (numbers if number_kinds == {pl.Float64} else numbers.cast(pl.Float64)).to_numpy()
 
     names = [_levels(name) if name.startswith("('") else name for name in columns]
-    frame = gather(names, table.height, numeric, block, lambda position: _cells(table[columns[position]]), day_first)
+    frame = gather(names, table.height, numeric, block, lambda position: cells(columns[position]), day_first)
     return frame._replace(labels=(*labels, *frame.labels))
 
 
@@ -94,8 +106,6 @@ def _cells(series: pl.Series) -> Cells:
             minutes = int(offset["sign"] + "1") * (60 * int(offset["hours"]) + int(offset["minutes"]))
             return Times(utc + np.timedelta64(minutes, "m"), utc)
         return Times(in_nanoseconds(series.dt.replace_time_zone(None).to_numpy()), utc)
-    if frequency := re.search(r'pandas.period.*"freq": "([^"]+)"', repr(series.dtype)):
-        return times_from_ordinals(np.asarray(series.to_numpy(), dtype=np.float64), frequency[1])
     if series.dtype.is_nested() or series.dtype.is_decimal() or series.dtype == pl.Null:
         return np.fromiter(series.to_list(), dtype=object, count=len(series))
     return series.to_numpy()

@@ -71,12 +71,13 @@ impl Neighbours {
         let place = self.sizes.partition_point(|&size| size < own);
         let below = self.breaks.iter().copied().rfind(|&at| at <= place).unwrap_or(0);
         let above = count - self.breaks.iter().copied().find(|&at| at > place).unwrap_or(count);
+        // An average of many candidates is smaller than they are, by up to the root of their number.
+        let (smaller, most_by_averaging) = (self.sizes[count - 1 - above / 2] / own, 2.0 * (count as f64).sqrt());
         if below as f64 > (1.0 - SHARE_FOR_THE_LARGER) * count as f64 {
             let times = own / self.sizes[below / 2];
             Some(format!("is {times:.0} times the size of other columns, as a position, an exposure or a ratio is"))
-        } else if above as f64 >= SHARE_FOR_THE_LARGER * (count - 1) as f64 {
-            let times = self.sizes[count - 1 - above / 2] / own;
-            Some(format!("is {times:.0} times smaller than the other columns, as interest, a fee or a carry is"))
+        } else if above as f64 >= SHARE_FOR_THE_LARGER * (count - 1) as f64 && smaller > most_by_averaging {
+            Some(format!("is {smaller:.0} times smaller than the other columns, as interest, a fee or a carry is"))
         } else if it.autocorrelation > PERSISTENT && 2 * self.rough >= count {
             Some("moves slowly where the other columns do not, as a rolling statistic or a running total does".into())
         } else {
