@@ -124,3 +124,14 @@ def test_the_verdict_states_the_yearly_rate():
     assert "(5% a year" in str(fc.gate(Panel(frame, annual_risk_free=0.05)))
     assert "(2.52% a year" in str(fc.GateResult.from_json(fc.gate(Panel(frame, risk_free=1e-4)).to_json()))
     assert "2.52%" in str(fc.gate(Panel(noise(), risk_free=1e-4)))
+
+
+def test_months_make_quarters():
+    months = (1 + EVERY_DAY).resample("ME").prod() - 1
+    frame = pd.DataFrame(noise(30), pd.period_range("2020", periods=30, freq="Q"))
+    assert_allclose(Panel(frame, benchmark=months).benchmark, Panel(frame, benchmark=EVERY_DAY).benchmark)
+
+
+def test_a_hole_within_a_period_is_not_compounded_over():
+    with refused("missing_baseline", "2020-03-31"):
+        Panel(dated(noise(30), "ME"), benchmark=EVERY_DAY.drop(pd.date_range("2020-03-05", "2020-03-25")))

@@ -54,6 +54,9 @@ def test_bars_in_files_and_as_a_benchmark():
     assert not fc.gate(read_panel(DOWNLOADS / "bars_volume.csv", equity=True))
     long = pd.concat({"SPY": BARS, "QQQ": BARS}, names=["ticker"]).reset_index()
     assert from_text(long.to_csv(index=False), equity=True).candidates == ("SPY", "QQQ")
+    several = pd.concat({"SPY": BARS, "QQQ": BARS**2}, axis=1)
+    against_one = read_panel(DOWNLOADS / "daily_sweep.csv", benchmark=several, benchmark_column="SPY")
+    assert_allclose(against_one.benchmark, BARS["Adj Close"].pct_change()[1:])
     for sweep, equity in (("daily_equity.csv", True), ("daily_sweep.csv", False)):
         panel = read_panel(DOWNLOADS / sweep, equity=equity, benchmark=DOWNLOADS / "bars_volume.csv")
         assert_allclose(panel.benchmark, BARS["Adj Close"].pct_change()[1:])

@@ -28,7 +28,6 @@ class ErrorCode(StrEnum):
     ENDS_EARLY = auto()
     FLAT_HALF = auto()
     FOLLOWS_BENCHMARK = auto()
-    FREQUENCY_MISMATCH = auto()
     GAP = auto()
     IMPOSSIBLE_KURTOSIS = auto()
     INFINITE = auto()

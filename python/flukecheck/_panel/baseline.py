@@ -140,8 +140,11 @@ def _accrued(source: object, column: Hashable | None, target: Target) -> tuple[A
     highest = np.nanmax(source if isinstance(source, float) else series.values)
     if highest >= _MAX_RATE_AS_A_FRACTION and (scale := target.scale()).whole == 1:
         if isinstance(source, float) or not scale.is_plainly_fractions:
-            message = f"{name} reaches {highest:g}, and the returns look like fractions. Give 5% a year as 0.05."
-            raise EvidenceError(ErrorCode.UNITS_MISMATCH, message)
+            raise EvidenceError(
+                ErrorCode.UNITS_MISMATCH,
+                f"{name} reaches {highest:g}, and the returns look like fractions. If they are, give 5% a year as "
+                "0.05. If they are in per cent, divide both by 100.",
+            )
         rates, notes = rates / 100, (*notes, f"{name} is in per cent, and was divided by 100 to match the returns.")
     years = np.full(len(rates), 1 / (target.periods_per_year or 1)) if periods is None else periods.years
     interest = rates * years
@@ -153,9 +156,10 @@ def _series(name: str, source: object, column: Hashable | None, target: Target) 
     may_be_prices = name == "benchmark" and target.is_from_equity
     try:
         given = to_source_table(source)
-        frame = closes_of_bars(given) if name == "benchmark" else given
-        are_bars = frame is not given
-        series = in_time_order(wide_table(frame if column is None else series_named(given, column)))
+        named = given if column is None else series_named(given, column)
+        frame = closes_of_bars(named) if name == "benchmark" else named
+        are_bars = name == "benchmark" and closes_of_bars(given) is not given
+        series = in_time_order(wide_table(frame))
         if len(series.names) != 1:
             option = "benchmark_column" if name == "benchmark" else "risk_free_column"
             raise EvidenceError(
@@ -163,7 +167,7 @@ def _series(name: str, source: object, column: Hashable | None, target: Target) 
                 f"It has {counted(len(series.names), 'column')} of numbers. Name one of {listing(series.names)} with "
                 f"{option}= (--{option.replace('_', '-')}).",
             )
-        series = with_markers_missing(series) or series
+        series = with_markers_missing(series, float(np.fmin.reduce(series.values, None, initial=0))) or series
         known = ~np.isnan(series.values[:, 0])
         if not known.any():
             raise EvidenceError(ErrorCode.MISSING_BASELINE, "It has no values.")

@@ -8,8 +8,8 @@ from .._base.arrays import Floats, Positions
 from .._tables.periods import DAY, Periods, usual_step
 from .._tables.times import Stamps, Times, matching_keys
 
-# No market closes for longer, bar a rare crisis.
-_HOLIDAY = 5 * DAY
+# A market seldom closes for longer than the first, and for longer than the second only in a war.
+_HOLIDAY, _LONGEST_CLOSURE = 5 * DAY, 14 * DAY
 _MONTH = 31 * DAY
 
 
@@ -25,7 +25,9 @@ def matched_rows(own: Times, wanted: Times, periods: Periods, may_carry: bool) -
     """The series' rows since the panel's row before. A rate `may_carry` over a holiday."""
     is_daily = wanted.one_a("D")
     if is_daily and (not own.one_a("D") or usual_step(own.floor("D")) == DAY < usual_step(wanted.floor("D"))):
-        return _within(own.floor("D"), periods.bounds)
+        return _within(own.floor("D"), DAY, periods.bounds)
+    if own.is_by_month and wanted.is_by_month and usual_step(own.floor("M")) < usual_step(wanted.floor("M")):
+        return _within(own.floor("M"), _MONTH, periods.bounds)
     keys, own_keys = matching_keys([wanted, own])
     stop = np.searchsorted(own_keys, keys, side="right")
     latest = own_keys[stop - 1]
@@ -38,10 +40,14 @@ def matched_rows(own: Times, wanted: Times, periods: Periods, may_carry: bool) -
     return Matched(np.where(is_found, first, stop), stop)
 
 
-def _within(days: Stamps, bounds: Stamps) -> Matched:
-    """A period that the series enters late or leaves early is missing."""
-    edges = np.searchsorted(days.astype(bounds.dtype), bounds)
-    is_covered = (bounds[:-1] + _HOLIDAY > days[0]) & (bounds[1:] - _HOLIDAY <= days[-1])
+def _within(starts: Stamps, length: np.timedelta64, bounds: Stamps) -> Matched:
+    """A period is missing if the series, with rows of this `length`, enters it late, leaves early or has a hole."""
+    starts = starts.astype(bounds.dtype)
+    edges = np.searchsorted(starts, bounds)
+    holes_before = np.concatenate([[0], np.cumsum(np.diff(starts) > length + _LONGEST_CLOSURE)])
+    # From the row before each period to the row after it.
+    holes = holes_before[edges[1:].clip(max=len(starts) - 1)] - holes_before[(edges[:-1] - 1).clip(0, len(starts) - 1)]
+    is_covered = (bounds[:-1] + _HOLIDAY > starts[0]) & (bounds[1:] - _HOLIDAY < starts[-1] + length) & (holes == 0)
     return Matched(np.where(is_covered, edges[:-1], edges[1:]), edges[1:])
 
 

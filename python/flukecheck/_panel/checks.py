@@ -14,7 +14,7 @@ from .baseline import Baselines, Target, aligned_baselines
 from .equity import returns_from_equity
 from .left_out import copies_of_baseline, duplicate_notes, flattened, left_out_notes, rounded_cash_columns
 from .levels import are_all_ordinary, refuse_levels
-from .missing import HIGHEST_MARKER, complete_rows, with_markers_missing
+from .missing import complete_rows, with_markers_missing
 from .options import Options
 from .units import Scale, check_units
 from .window import in_window
@@ -36,7 +36,7 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
     scan, baselines, frequency = _scanned(ordered, table, input_rows, options, threads)
     is_ordinary = are_all_ordinary(scan.raw)
     # What is rare is not looked for until the scan shows it: a marker, or a missing value after the first row.
-    marked = with_markers_missing(table) if scan.raw.lowest() <= HIGHEST_MARKER and not options.equity else None
+    marked = None if options.equity else with_markers_missing(table, scan.raw.lowest())
     if marked or not (is_ordinary or (scan.raw.finite | np.isnan(table.values[0])).all()):
         table = _with_enough_rows(complete_rows(marked or table, options.strict))
         scan, baselines, frequency = _scanned(ordered, table, input_rows, options, threads)

@@ -12,20 +12,27 @@ from .._tables.wide_table import WideTable
 # A longer cut could remove a crash, and turn a fail into a pass.
 MAX_WARM_UP_SHARE = 0.2
 # Data libraries write these for a missing value, in per cent. Users divide them by 100 with the rest.
-_MARKERS = np.array([-99.99, -999.0, -999.99, -9999.0])
-HIGHEST_MARKER = -0.9998
+_MARKERS = (-99.99, -999.0, -999.99, -9999.0)
+# As close as float32 keeps one.
+_MARKER_TOLERANCE = 1e-6
 
 
-def with_markers_missing(table: WideTable) -> WideTable | None:
-    """A copy in which a marker is a missing value, if there are any and no real return is as low."""
-    values = table.values
-    for markers in (_MARKERS / 100, _MARKERS):
-        is_as_low = values <= markers[0] * (1 - 1e-6)
-        found = np.unique(values[is_as_low])
-        if 0 < len(found) <= len(markers) and np.isclose(found[:, None], markers, 1e-6, 0).any(axis=1).all():
-            note = f"Took {found[-1]:g} for the mark of a missing value, in {counted(int(is_as_low.sum()), 'cell')}."
-            return table._replace(values=np.where(is_as_low, np.nan, values), notes=(*table.notes, note))
+def with_markers_missing(table: WideTable, lowest: float) -> WideTable | None:
+    """A copy with each marker made missing, if the table's `lowest` value is one and no real return is as low."""
+    for unit in (0.01, 1.0):
+        if lowest < _MARKERS[0] * unit / 2 and _is_marker(lowest / unit):
+            is_as_low = table.values <= _MARKERS[0] * unit * (1 - _MARKER_TOLERANCE)
+            found = np.unique(table.values[is_as_low])
+            if all(_is_marker(value / unit) for value in found):
+                note = (
+                    f"Took {found[-1]:g} for the mark of a missing value, in {counted(int(is_as_low.sum()), 'cell')}."
+                )
+                return table._replace(values=np.where(is_as_low, np.nan, table.values), notes=(*table.notes, note))
     return None
+
+
+def _is_marker(value: float) -> bool:
+    return any(abs(value / marker - 1) < _MARKER_TOLERANCE for marker in _MARKERS)
 
 
 def complete_rows(table: WideTable, strict: bool) -> WideTable:

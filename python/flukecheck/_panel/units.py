@@ -95,7 +95,8 @@ def _refuse_a_yearly_rate(name: str, rate: float, scale: Scale) -> None:
         raise EvidenceError(
             ErrorCode.ANNUAL_RATE,
             f"{name} is about {rate:.3g} per period, beside returns of about {scale.size:.3g}: that is an annual "
-            "rate, a price, or in other units. Give a yearly rate as annual_risk_free= (--annual-risk-free)"
+            "rate, a price, or in other units. If it is per period, put it in the units of the returns. Only if it is "
+            "a yearly rate, give it as annual_risk_free= (--annual-risk-free)"
             + (", with periods_per_year= (--periods-per-year)." if per_year is None else "."),
         )
 
