@@ -28,8 +28,8 @@ SMOOTH_AUTOCORRELATION = 0.5
 # No returns reach as far as the first. None that stay positive, and are too large for fractions, reach the second.
 _MAX_REACH, _MAX_POSITIVE_REACH = 200, 16
 MAX_MEAN_FRACTION = 0.25
-# A total from nothing reaches T / 2, and seldom less than √T / 2 or T over this.
-_PERIODS_PER_REACH = 60
+# A total from nothing reaches T / 2, and seldom less than the first, than √T / 2, or than T over the second.
+_MIN_TOTAL_REACH, _PERIODS_PER_REACH = 3, 60
 _MIN_MOVES = 5
 # Returns that overlap, by up to a month of trading days, take each step back later: an autocorrelation of -0.5.
 _OVERLAPS, _TAKEN_BACK = range(2, 23), -0.3
@@ -115,7 +115,8 @@ def _running_total(values: Floats, smooth: Flags, reach: Floats, step: Floats) -
     periods, columns = len(values), np.flatnonzero(smooth)
     columns = columns[:: len(columns) // _MAX_EXAMINED + 1]
     columns = columns[np.count_nonzero(np.diff(values[:, columns], axis=0), axis=0) >= _MIN_MOVES]
-    if not columns.size or np.median(reach[columns]) < max(periods**0.5 / 2, periods / _PERIODS_PER_REACH):
+    least_reach = max(_MIN_TOTAL_REACH, periods**0.5 / 2, periods / _PERIODS_PER_REACH)
+    if not columns.size or np.median(reach[columns]) < least_reach:
         return None
     steps = np.diff(values[:, columns] / step[columns], axis=0, prepend=0)
     # Each limit allows for chance, which is less the more columns there are.

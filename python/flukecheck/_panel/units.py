@@ -16,7 +16,7 @@ _PLAIN_FRACTION_A_YEAR, _PLAIN_FRACTION = 1.0, 0.1
 # Per cent is 100 times a fraction. Leverage explains less of a gap once the larger is too wide for a fraction.
 _MAX_RATIO, _MAX_RATIO_IF_WIDE = 60, 15
 # A rate that adds up to more than the first in a year, or is the second in a period of unknown length, is a yearly one.
-_MAX_RATE_A_YEAR, _MIN_ANNUAL_RATE = 0.125, 0.0095
+_MAX_RATE_A_YEAR, _MIN_ANNUAL_RATE = 0.13, 0.0095
 # A rate in fractions, beside per cent, moves the annual Sharpe ratio by under the first or totals under the second.
 _NEGLIGIBLE_SHARPE, _NEGLIGIBLE_PER_CENT_A_YEAR = 0.008, 0.1
 _USUAL_PERIODS_PER_YEAR = 252
