@@ -1,5 +1,6 @@
 """What the guard and the checks add to a gate that passes, and what a rerun costs beside the user's own search."""
 
+from collections.abc import Callable
 from functools import partial
 
 import flukecheck as fc
@@ -23,12 +24,14 @@ def _passing_sweeps() -> list[tuple[str, np.ndarray]]:
     return [("crossovers on the S&P 500", real_sweep() + 2e-4), *families, *steered]
 
 
-def _share_of_checks(panel: fc.Panel) -> float:
+def _share_of_checks(make: Callable[[], object]) -> float:
+    """Of the whole call, from the user's array."""
+    panel = evidence_of(make())[0]
     result, evidence = fc.gate(panel), evidence_of(panel)[1]
     checks = partial(
         refuse_impostors, panel, evidence, 30, result.clears, result.subject, result.familywise_test.critical_t
     )
-    return best_seconds(checks) / best_seconds(partial(fc.gate, panel))
+    return best_seconds(checks) / best_seconds(lambda: fc.gate(make()))
 
 
 def main() -> None:
@@ -45,8 +48,8 @@ def main() -> None:
     for title, returns in _passing_sweeps():
         market = np.random.default_rng(0).normal(0, returns.std() / 10, len(returns))
         panels = (
-            fc.Panel(returns),
-            fc.Panel.from_equity(np.cumprod(1 + returns, axis=0), benchmark=market - market.mean()),
+            partial(np.asarray, returns),
+            partial(fc.Panel.from_equity, np.cumprod(1 + returns, axis=0), benchmark=market - market.mean()),
         )
         row(
             title,

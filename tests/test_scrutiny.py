@@ -125,3 +125,15 @@ def test_an_array_on_its_side(rules):
 def test_the_average_of_many_candidates_is_small_and_honest():
     sleeves = np.random.default_rng(0).normal(3e-4, 0.02, (1000, 150))
     assert fc.gate(np.column_stack([sleeves, sleeves.mean(axis=1)])).clears[-1]
+
+
+def test_a_long_history_is_examined_as_a_whole():
+    rng = np.random.default_rng(0)
+    returns, market = rng.normal(2e-4, 0.004, (2, 20_000))
+    assert fc.gate(fc.Panel.from_equity(np.cumprod(1 + returns), benchmark=market[1:] - 2e-4))
+    with refused("not_equity"):
+        fc.gate(fc.Panel.from_equity(np.exp(np.linspace(0, 9, 20_000) + returns)))
+    with refused("follows_benchmark"):
+        fc.gate(fc.Panel(market, benchmark=np.log1p(market)))
+    with refused("repeated_rows"):
+        fc.gate(np.tile((1000 * returns).round(), 2))

@@ -4,6 +4,7 @@
 //! candidates that look like winners are examined, so a refusal never stands in for an ordinary fail.
 
 mod neighbours;
+mod powers;
 mod repeated_rows;
 mod traits;
 
@@ -98,18 +99,16 @@ pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runne
         return Err(fault);
     }
     let Some(column) = subject.filter(is_suspect) else { return Ok(()) };
-    match repeated_rows::find(evidence, column, runner)? {
-        Some(repeat) if repeat.share > MAX_REPEATED_SHARE => {
-            let message = format!(
-                "{{candidate}} repeats about {:.0}% of its returns, first after {} periods, as when rows are appended \
-                 again or windows overlap. The same luck would count twice. Give each period once.",
-                100.0 * repeat.share,
-                repeat.lag
-            );
-            Err(Error::about(column, Code::RepeatedRows, message))
-        }
-        _ => Ok(()),
+    let share = repeated_rows::share(evidence.matrix, column);
+    if share > MAX_REPEATED_SHARE {
+        let message = format!(
+            "{{candidate}} repeats about {:.0}% of its returns, as when rows are appended again or windows overlap. The \
+             same luck would count twice. Give each period once.",
+            100.0 * share
+        );
+        return Err(Error::about(column, Code::RepeatedRows, message));
     }
+    Ok(())
 }
 
 type Fault = Option<(Code, String)>;

@@ -1,19 +1,19 @@
 //! What a second look at a few columns tells, that their moments do not.
 
+use std::ops::Range;
+
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::Origin;
+use super::powers::{DEGREE, Powers};
 use crate::data::evidence::Evidence;
 use crate::data::matrix::{LANES, Row};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
-/// A cubic holds a logarithm, or any leverage, to well within rounding.
-const DEGREE: usize = 3;
-/// Wider strips read whole cache lines, but there must be enough to share among the threads.
-const MAX_STRIP_TILES: usize = 4;
-const MIN_STRIPS: usize = 8;
-const PERIODS_AT_ONCE: usize = 512;
+const COLUMNS_PER_TASK: usize = 4 * LANES;
+const PERIODS_PER_TASK: usize = 16 * PERIODS_AT_ONCE;
+const PERIODS_AT_ONCE: usize = 256;
 
 /// Of the raw returns. `growth` and `stray` are measured only from equity.
 #[derive(Clone, Copy)]
@@ -35,11 +35,14 @@ pub struct Traits {
 
 pub fn measure(evidence: &Evidence, origin: &Origin, columns: &[usize], runner: &Runner) -> Result<Vec<Traits>> {
     let (matrix, periods) = (evidence.matrix.without_baseline(), evidence.periods());
-    let powers = evidence.matrix.baseline.filter(|_| origin.has_benchmark).map(orthonormal_powers);
-    let width = LANES * (columns.len() / LANES / MIN_STRIPS).clamp(1, MAX_STRIP_TILES);
-    let strips = runner.map(columns.chunks(width), columns.len() * periods / 2, |buffer, strip| {
+    let powers = evidence.matrix.baseline.filter(|_| origin.has_benchmark).map(Powers::new);
+    let stretches = periods.div_ceil(PERIODS_PER_TASK);
+    let strips = columns.chunks(COLUMNS_PER_TASK);
+    let tasks = strips.flat_map(|strip| (0..stretches).map(move |stretch| (strip, stretch * PERIODS_PER_TASK)));
+    let tasks = tasks.collect::<Vec<_>>().into_iter();
+    let parts = runner.map(tasks, columns.len() * periods / 2, |buffer, (strip, start)| {
         let mut sums: Vec<Sums> = strip.chunks(LANES).map(|own| Sums::new(own, origin)).collect();
-        for first in (0..periods).step_by(PERIODS_AT_ONCE) {
+        for first in (start..periods.min(start + PERIODS_PER_TASK)).step_by(PERIODS_AT_ONCE) {
             let rows = first..periods.min(first + PERIODS_AT_ONCE);
             let tiles = matrix.read(runner, strip, rows.clone(), buffer)?.chunks(rows.len());
             dispatch!(runner.level, simd => {
@@ -49,17 +52,41 @@ pub fn measure(evidence: &Evidence, origin: &Origin, columns: &[usize], runner: 
                         sums.add_growth(simd, tile);
                     }
                     if let Some(powers) = &powers {
-                        sums.add_loadings(simd, tile, &powers[rows.clone()]);
+                        sums.add_loadings(simd, tile, powers, rows.clone());
                     }
                 }
             });
         }
-        Ok((0..strip.len()).map(|at| sums[at / LANES].traits(at % LANES, periods as f64)).collect::<Vec<_>>())
+        Ok(sums)
     })?;
-    Ok(strips.concat())
+    let of_place = |place: usize| {
+        let (strip, tile) = (place / COLUMNS_PER_TASK, place % COLUMNS_PER_TASK / LANES);
+        traits(parts[strip * stretches..][..stretches].iter().map(|sums| &sums[tile]), place % LANES, periods)
+    };
+    Ok((0..columns.len()).map(of_place).collect())
 }
 
-/// The running sums of a tile, which is read a stretch at a time so that it stays in the cache.
+/// From the sums of one lane's stretches, in order.
+fn traits<'a>(stretches: impl Iterator<Item = &'a Sums>, lane: usize, periods: usize) -> Traits {
+    let (mut counts, mut loadings) = ([0.0; 4], [0.0; DEGREE]);
+    let [mut growth, mut total, mut sum, mut squares] = [1.0, 0.0, 0.0, 0.0];
+    for (stretch, sums) in stretches.enumerate() {
+        counts.iter_mut().zip(&sums.repeats).for_each(|(count, row)| *count += row.0[lane]);
+        loadings.iter_mut().zip(&sums.loadings).for_each(|(loading, row)| *loading += row.0[lane]);
+        // Each stretch's running total began at zero, and not where the last had ended.
+        let length = PERIODS_PER_TASK.min(periods - stretch * PERIODS_PER_TASK) as f64;
+        let [own_growth, own_total, own_sum, own_squares] = sums.growth.map(|row| row.0[lane]);
+        squares += own_squares + total * (2.0 * own_sum + length * total);
+        sum += own_sum + length * total;
+        (growth, total) = (growth * own_growth, total + own_total);
+    }
+    let ([losses, repeats, carried, chance_repeats], periods) = (counts, periods as f64);
+    let stray = (squares - sum * sum / periods) / periods;
+    let benchmark_share = loadings.iter().map(|it| it * it).sum::<f64>() / (periods - 1.0);
+    Traits { losses, repeats, carried, chance_repeats, growth, stray, benchmark_share }
+}
+
+/// The running sums of a stretch of a tile, which is read a little at a time so that it stays in the cache.
 struct Sums {
     mean: Row,
     scale: Row,
@@ -113,23 +140,15 @@ impl Sums {
     }
 
     #[inline(always)]
-    fn add_loadings<S: Simd>(&mut self, simd: S, tile: &[Row], powers: &[[f64; DEGREE]]) {
+    fn add_loadings<S: Simd>(&mut self, simd: S, tile: &[Row], powers: &Powers, rows: Range<usize>) {
         let (mean, scale, mut loadings) = (self.mean.load(simd), self.scale.load(simd), loaded(simd, &self.loadings));
-        for (row, powers) in tile.iter().zip(powers) {
-            let deviation = (row.load(simd) - mean) * scale;
+        for (row, &benchmark) in tile.iter().zip(&powers.benchmark[rows]) {
+            let (deviation, values) = ((row.load(simd) - mean) * scale, powers.at(benchmark));
             for degree in 0..DEGREE {
-                loadings[degree] += deviation * powers[degree];
+                loadings[degree] += deviation * values[degree];
             }
         }
         store(&mut self.loadings, loadings);
-    }
-
-    fn traits(&self, lane: usize, periods: f64) -> Traits {
-        let [losses, repeats, carried, chance_repeats, ..] = self.repeats.map(|row| row.0[lane]);
-        let [growth, _, sum, squares] = self.growth.map(|row| row.0[lane]);
-        let stray = (squares - sum * sum / periods) / periods;
-        let benchmark_share = self.loadings.iter().map(|row| row.0[lane] * row.0[lane]).sum::<f64>() / (periods - 1.0);
-        Traits { losses, repeats, carried, chance_repeats, growth, stray, benchmark_share }
     }
 }
 
@@ -147,23 +166,4 @@ fn store<S: Simd, const COUNT: usize>(rows: &mut [Row; COUNT], vectors: [f64x8<S
     for (row, vector) in rows.iter_mut().zip(vectors) {
         row.store(vector);
     }
-}
-
-/// By Gram–Schmidt, after a constant. A power that adds nothing, as of a benchmark with two values, is left at zero.
-fn orthonormal_powers(benchmark: &[f64]) -> Vec<[f64; DEGREE]> {
-    const NOTHING_NEW: f64 = 1e-6;
-    let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>();
-    let largest = benchmark.iter().fold(0.0, |largest, value| value.abs().max(largest));
-    let mut basis = vec![vec![1.0 / (benchmark.len() as f64).sqrt(); benchmark.len()]];
-    for degree in 0..DEGREE {
-        let mut next: Vec<f64> = basis[degree].iter().zip(benchmark).map(|(it, value)| it * value / largest).collect();
-        for earlier in &basis {
-            let along = dot(&next, earlier);
-            next.iter_mut().zip(earlier).for_each(|(it, earlier)| *it -= along * earlier);
-        }
-        let length = dot(&next, &next).sqrt();
-        let scale = if length > NOTHING_NEW { 1.0 / length } else { 0.0 };
-        basis.push(next.into_iter().map(|it| it * scale).collect());
-    }
-    (0..benchmark.len()).map(|period| std::array::from_fn(|degree| basis[degree + 1][period])).collect()
 }
