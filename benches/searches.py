@@ -58,6 +58,33 @@ class Trials:
         return np.array(self.tried).T
 
 
+class PrunedTrials(Trials):
+    """Stops a trial that is behind the median of the finished ones, at a tenth, a fifth or two fifths of the rows.
+
+    The search is told only that it ranks below them all, and how it stood when it was stopped.
+    """
+
+    WARM_UP_TRIALS = 5
+
+    def run(self, search: "Search", count: int) -> np.ndarray:
+        self.checks = np.array([1, 2, 4]) * self.periods // 10
+        self.finished: list[np.ndarray] = []
+        self.stops: list[int] = []
+        returns = super().run(search, count)
+        return np.where(np.arange(self.periods)[:, None] < self.stops, returns, np.nan)
+
+    def score(self, returns: np.ndarray) -> float:
+        whole = super().score(returns)
+        so_far = np.cumsum(returns)[self.checks - 1] / np.sqrt(np.cumsum(returns**2)[self.checks - 1] * self.checks)
+        is_behind = len(self.finished) >= self.WARM_UP_TRIALS and so_far < np.median(self.finished, axis=0)
+        if np.any(is_behind):
+            self.stops.append(self.checks[np.argmax(is_behind)])
+            return so_far[np.argmax(is_behind)] - 1
+        self.finished.append(so_far)
+        self.stops.append(self.periods)
+        return whole
+
+
 Search = Callable[[Trials, int], object]
 
 

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Hashable, Sequence
-from typing import Never, Self, final
+from typing import Never, Protocol, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,8 @@ class Moments:
     autocorrelation: _Floats
     active_periods: _Integers
     losing_periods: _Integers
+    first_row: _Integers
+    periods: _Integers
     def extremes(self) -> tuple[float, float, float] | None: ...
     def lowest(self) -> float: ...
     def fingerprint(self) -> int: ...
@@ -45,11 +47,23 @@ class Moments:
 class Scan:
     raw: Moments
     excess: Moments
-    def __new__(cls, values: _Floats, baseline: _Floats | None, threads: int | None) -> Self: ...
+    net: Moments
+    def __new__(
+        cls,
+        values: _Floats,
+        baseline: _Floats | None,
+        threads: int | None,
+        factors: _Floats | None = None,
+        ragged: bool = False,
+    ) -> Self: ...
+
+def rows_to_fit(factors: int) -> int: ...
+def check_factors(factors: _Floats, names: Sequence[Hashable]) -> None: ...
 
 @final
 class Evidence:
     scan: Scan
+    threads: int | None
     def __new__(
         cls,
         scan: Scan,
@@ -63,6 +77,7 @@ class Evidence:
         self,
         *,
         contenders: _Flags,
+        lacks_alpha: _Flags,
         subject: int | None,
         critical_t: float | None,
         min_active_periods: int,
@@ -70,6 +85,7 @@ class Evidence:
         has_benchmark: bool,
         risk_free: _Floats | None,
     ) -> None: ...
+    def net_returns(self, columns: Sequence[int]) -> _Floats: ...
     def format_1_digest(self) -> str: ...
 
 @final
@@ -225,6 +241,19 @@ def null_returns(
 def most_as_good(reruns: int, policy: Policy) -> int: ...
 def rerun_p_values(sharpes: _Floats, null_winners: Sequence[float]) -> _Floats: ...
 
+class _Market(Protocol):
+    @property
+    def benchmark(self) -> _Floats | None: ...
+    @property
+    def risk_free(self) -> _Floats | None: ...
+    @property
+    def ordinary_interest(self) -> float | None: ...
+
+@final
+class Alpha:
+    alpha: _Floats
+    betas: _Floats
+
 @final
 class Verdict:
     passed: bool
@@ -241,6 +270,12 @@ class Verdict:
     pbo: Overfitting | None
     familywise_test: Familywise | None
     steering: Steering | None
+    alpha: Alpha | None
+    alpha_p: _Floats | None
+    alpha_p_after_interest: _Floats | None
+    proven_losers: list[int]
+    variance_by_luck: float
+    is_resampled_anew: bool
     missing: list[tuple[str, str]]
 
 def gate(
@@ -250,4 +285,5 @@ def gate(
     unseen_trials: int,
     path_sharpes: _PathSharpes,
     search: bool | Sequence[float] | None,
+    market: _Market,
 ) -> Verdict: ...

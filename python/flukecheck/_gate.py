@@ -9,10 +9,12 @@ import numpy as np
 
 from . import _core
 from ._base.arguments import PathSharpes, as_count, as_word, invalid, paths_by_column
+from ._base.arrays import Flags
 from ._base.errors import ErrorCode, EvidenceError
 from ._base.exports import public
 from ._base.names import columns_of
 from ._panel import Panel, evidence_of
+from ._panel.market import market_of
 from ._panel.options import Bound
 from ._panel.scrutiny import refuse_impostors, with_hint
 from ._statistics.clusters import cluster_result
@@ -97,8 +99,9 @@ def gate(
     """Is the best backtest of this sweep more than luck?
 
     A candidate clears the gate when it meets every criterion of the policy. By default those are a deflated Sharpe
-    ratio of at least 0.95, a family-wise p-value of at most 0.05, and 30 active periods. If the trials show signs of
-    having been chosen from earlier results, it must also reach a t-statistic that no such search reaches by luck.
+    ratio of at least 0.95, a family-wise p-value of at most 0.05, and 30 active periods. Against a benchmark, its alpha
+    must pass the family-wise test too. If the trials show signs of having been chosen from earlier results, it must
+    also reach a t-statistic that no such search reaches by luck.
 
     Args:
         returns: A `Panel`, or anything that it accepts: a row for each period, a column for every candidate tried,
@@ -152,8 +155,9 @@ def judge(
     names = panel.candidates
     column = None if candidate is None else columns_of([candidate], names)[0]
     paths = paths_by_column(path_sharpes, names)
+    limits, market = core_policy(policy), market_of(panel, evidence.scan.raw, evidence.threads)
     try:
-        found = _core.gate(evidence, core_policy(policy), column, unseen_trials, paths, search_for_core(search))
+        found = _core.gate(evidence, limits, column, unseen_trials, paths, search_for_core(search), market)
     except EvidenceError as error:
         # A column that is not returns is the likelier cause, and the one to mend first.
         if error.code in _MAY_HIDE_AN_IMPOSTOR:
@@ -161,7 +165,11 @@ def judge(
         raise with_hint(error, panel) from None
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     critical_t = family.critical_t if family else None
-    refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t)
+    lacks_alpha = _lacks_alpha(found, limits.level)
+    refuse_impostors(
+        panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t, lacks_alpha
+    )
+    alpha, moments = found.alpha, evidence.scan.net
 
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
     estimated = shared | estimate_fields(found.estimates, policy.error_model)
@@ -179,6 +187,15 @@ def judge(
         path_sharpes=tuple((names[at], tuple(sharpes)) for at, sharpes in paths),
         panel_options=panel.options,
         excluded=panel.excluded,
+        alpha=alpha.alpha if alpha else None,
+        betas=alpha.betas.reshape(len(names), -1) if alpha else None,
+        alpha_p=found.alpha_p,
+        alpha_p_after_interest=found.alpha_p_after_interest,
+        ordinary_interest=market.ordinary_interest,
+        first_rows=moments.first_row if panel.ragged else None,
+        lives=moments.periods if panel.ragged else None,
+        proven_losers=tuple(names[at] for at in found.proven_losers),
+        variance_by_luck=found.variance_by_luck,
         evidence=digest_of(panel, evidence.candidate_digests()),
         package_version=_core.VERSION,
         missing=dict(found.missing),
@@ -188,5 +205,11 @@ def judge(
         pbo=pbo_result(splits, "sharpe", shared) if splits else None,
         familywise_test=familywise_result(family, shared) if family else None,
         search=examined(search, found.steering),
+        _is_resampled_anew=found.is_resampled_anew,
         _panel=panel,
     )
+
+
+def _lacks_alpha(found: _core.Verdict, level: float) -> Flags:
+    lacks = np.zeros(len(found.clears), np.bool_) if found.alpha_p is None else ~(found.alpha_p <= level)
+    return lacks if found.alpha_p_after_interest is None else lacks | (found.alpha_p_after_interest > level)

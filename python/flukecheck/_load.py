@@ -48,7 +48,7 @@ def read_panel(
         date_column: In a long table, the column of dates.
         candidate_column: In a long table, the column or columns that name the candidate.
         value_column: In a long table, the column of returns.
-        **options: Those of `Panel`. `risk_free`, `annual_risk_free` and `benchmark` may be files.
+        **options: Those of `Panel`. `risk_free`, `annual_risk_free`, `benchmark` and `factors` may be files.
 
     Raises:
         EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
@@ -86,7 +86,7 @@ def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> 
     for name in SERIES_OPTIONS:
         if _is_file(options.get(name)):
             column = as_name(options.get("benchmark_column" if name == "benchmark" else "risk_free_column"))
-            wanted = EVERYTHING if column is None else Selection((column,))
+            wanted = EVERYTHING if column is None or name == "factors" else Selection((column,))
             try:
                 options[name] = read_source_table(options[name], Reading(day_first=day_first, wanted=wanted))
             except EvidenceError as error:

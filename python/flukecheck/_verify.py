@@ -34,6 +34,7 @@ _PARTS = {
     "dates": "the dates",
     "risk_free": "the risk-free return",
     "benchmark": "the benchmark",
+    "factors": "the factors",
 }
 
 
@@ -84,7 +85,7 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
         record: JSON text, a path, or a parsed record.
         returns: A `Panel`, which must have been made with the record's options; or a path or anything that `Panel`
             accepts, to which they are applied.
-        panel_options: Further options of `read_panel`. A risk-free series or a benchmark must be given again.
+        panel_options: Further options of `read_panel`. A risk-free series, a benchmark or factors must be given again.
 
     Raises:
         EvidenceError: The record or the data cannot be read, or the record has a newer format.

@@ -257,7 +257,7 @@ def equity_curves(result: Verdict, ax: Axes | None = None) -> Axes:
     shown, last_searched = others[_evenly(len(others), _MOST_CURVES)], max(searched_rows - 1, 0)
     rows = np.union1d(_evenly(searched_rows + verdict.observations, _MOST_POINTS), last_searched)
     dates, totals = excess_totals(verdict, [column, *shown], rows)
-    measure = "return" if verdict.measured_against == "zero" else "excess return"
+    measure = "net return" if verdict.factors else "return" if verdict.measured_against == "zero" else "excess return"
     ax = _axes(ax, "Equity curves", "Period" if dates is None else "", f"Running sum of {measure}s")
     times = rows if dates is None else date2num(dates)
     if len(shown):

@@ -19,3 +19,9 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.setflags(write=False)
     return view
+
+
+def lived(values: Floats, column: int) -> Floats:
+    """A column without the periods in which it has no value."""
+    series: Floats = values[:, column][~np.isnan(values[:, column])]
+    return series

@@ -68,4 +68,5 @@ def refusal(code: str, message: str, column: int | None, candidates: Sequence[Ha
         return EvidenceError(ErrorCode(code), message)
     noun = "Candidate" if message.startswith("{candidate}") else "candidate"
     name = candidates[column]
-    return EvidenceError(ErrorCode(code), message.replace("{candidate}", f"{noun} {label(name)}"), name)
+    message = message.replace("{candidate}", f"{noun} {{name}}").replace("{name}", label(name))
+    return EvidenceError(ErrorCode(code), message, name)

@@ -114,7 +114,7 @@ _add_diagnostic("haircut", haircut_sharpe, "What is left of each Sharpe ratio af
 def verify_command(record: Path, sweep: str, as_json: bool, threads: int | None, reading: dict[str, Any]) -> int:
     """Computes RECORD's verdict again from SWEEP, and compares.
 
-    The record supplies the policy and the options, but for a risk-free or benchmark file, which must be given again.
+    The record supplies the policy and the options, but for files of rates, benchmarks or factors: give those again.
 
     Exit status: 0 reproduced, 1 different, 2 unreadable or a newer format.
     """

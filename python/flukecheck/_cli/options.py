@@ -51,7 +51,8 @@ _INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         "--annual-risk-free",
         {"type": _yearly_rate_or_path, "metavar": "FILE|NUMBER", "help": "Or a yearly rate, such as 0.02 or 2%."},
     ),
-    "benchmark": ("--benchmark", {"metavar": "FILE", "help": "Returns to measure against, instead."}),
+    "benchmark": ("--benchmark", {"metavar": "FILE", "help": "Returns to beat, with alpha."}),
+    "factors": ("--factors", {"metavar": "FILE", "help": "Or excess returns whose fitted exposures are taken off."}),
     "risk_free_column": (
         "--risk-free-column",
         {"metavar": "NAME", "help": "The rate's column, in its own file or else in the sweep."},
@@ -69,8 +70,9 @@ _INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "end": ("--end", {"type": date_or_row, "metavar": "DATE|ROW", "help": "The last period to keep."}),
     "periods_per_year": (
         "--periods-per-year",
-        {"type": float, "help": "For annual figures, in place of what the dates imply."},
+        {"type": float, "help": "For annual figures and rates, in place of what the dates imply."},
     ),
+    "ragged": ("--ragged", {"is_flag": True, "help": "Judge each candidate over its own dates."}),
     "strict": ("--strict", {"is_flag": True, "help": "Refuse data that needs an adjustment."}),
     "check_levels": (
         "--check-levels/--no-check-levels",

@@ -53,8 +53,8 @@ def _within(starts: Stamps, length: np.timedelta64, bounds: Stamps) -> Matched:
 
 def compounded(values: Floats, rows: Matched, whole: float) -> Floats:
     """The return over each row's stretch of `values`, in which `whole` is 100%. A lone value keeps its bits."""
-    counts, padded = rows.stop - rows.first, np.append(values, np.nan)
-    totals: Floats = np.where(counts == 1, padded[rows.first], np.nan)
+    counts, padded = rows.stop - rows.first, np.insert(values, len(values), np.nan, axis=0)
+    totals: Floats = padded[np.where(counts == 1, rows.first, len(values))]
     several = counts > 1
     if several.any():
         edges = np.column_stack([rows.first[several], rows.stop[several]]).ravel()

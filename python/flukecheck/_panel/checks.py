@@ -6,16 +6,19 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
-from .._core import Scan, starts_with_nan
+from .._core import Scan, check_factors, starts_with_nan
 from .._tables.order import in_time_order
 from .._tables.times import periods_per_year
 from .._tables.wide_table import WideTable, check_rows
-from .baseline import Baselines, Target, aligned_baselines
+from .baseline import Baselines, aligned_baselines
 from .equity import returns_from_equity
+from .factors import refuse_factor_levels
 from .left_out import copies_of_baseline, duplicate_notes, flattened, left_out_notes, rounded_cash_columns
 from .levels import are_all_ordinary, refuse_levels
+from .lives import lives_notes, own_lives, with_empty_ends_dropped
 from .missing import complete_rows, with_markers_missing
 from .options import Options
+from .series import Target
 from .units import Scale, check_units
 from .window import in_window
 
@@ -37,18 +40,24 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
     is_ordinary = are_all_ordinary(scan.raw)
     # What is rare is not looked for until the scan shows it: a marker, or a missing value after the first row.
     marked = None if options.equity else with_markers_missing(table, scan.raw.lowest())
-    if marked or not (is_ordinary or (scan.raw.finite | np.isnan(table.values[0])).all()):
-        table = _with_enough_rows(complete_rows(marked or table, options.strict))
+    is_known_empty = not (is_ordinary or options.ragged) and np.isnan(table.values[0])
+    if marked or not (is_ordinary or (scan.raw.finite | is_known_empty).all()):
+        table = marked or table
+        table = _with_enough_rows(own_lives(table) if options.ragged else complete_rows(table, options.strict))
         scan, baselines, frequency = _scanned(ordered, table, input_rows, options, threads)
         is_ordinary = are_all_ordinary(scan.raw)
 
     if options.check_levels and not is_ordinary:
         refuse_levels(table, scan.raw, frequency)
     for name, series in baselines.series.items():
+        if name == "factors":
+            if options.check_levels:
+                refuse_factor_levels(series, baselines.factor_names, frequency)
+            continue
         option = "annual_risk_free" if name == "risk_free" and options.annual_risk_free is not None else name
         scale = Scale.of(scan.raw, frequency)._replace(is_from_equity=options.equity)
         check_units(option, series, scan.raw, scale, options.check_levels)
-    return _with_flat_columns_left_out(table, baselines, frequency, scan, options.strict, threads)
+    return _with_flat_columns_left_out(table, baselines, frequency, scan, options, threads)
 
 
 def _scanned(
@@ -60,39 +69,39 @@ def _scanned(
         earlier = int(np.searchsorted(ordered.times.moments, table.times.moments[0]))
         before = ordered.times.take(slice(earlier - 1, earlier)) if earlier else None
     baselines = aligned_baselines(Target(table, input_rows, before, frequency, options.equity), options)
-    return Scan(table.values, baselines.subtracted, threads), baselines, frequency
+    return baselines.scan(table.values, options.ragged, threads), baselines, frequency
 
 
 def later_part(
-    whole: PanelContents, first_row: int, columns: list[int], strict: bool, threads: int | None
+    whole: PanelContents, first_row: int, columns: list[int], options: Options, threads: int | None
 ) -> tuple[PanelContents, Scan]:
     """Some columns of checked returns, from a row on. They are known to be returns, but may now be flat."""
     table = whole.table.take(slice(first_row, None))
     table = table._replace(values=table.values[:, columns], names=tuple(table.names[column] for column in columns))
-    series, subtracted = whole.baselines.series, whole.baselines.subtracted
-    baselines = whole.baselines._replace(
-        series={name: values[first_row:] for name, values in series.items()},
-        subtracted=None if subtracted is None else subtracted[first_row:],
-    )
-    scan = Scan(table.values, baselines.subtracted, threads)
-    return _with_flat_columns_left_out(table, baselines, whole.periods_per_year, scan, strict, threads)
+    baselines = whole.baselines.part(slice(first_row, None), columns)
+    if baselines.factor_names:
+        check_factors(baselines.series["factors"], baselines.factor_names)
+    scan = baselines.scan(table.values, options.ragged, threads)
+    return _with_flat_columns_left_out(table, baselines, whole.periods_per_year, scan, options, threads)
 
 
 def _with_flat_columns_left_out(
-    table: WideTable, baselines: Baselines, frequency: float | None, scan: Scan, strict: bool, threads: int | None
+    table: WideTable, baselines: Baselines, frequency: float | None, scan: Scan, options: Options, threads: int | None
 ) -> tuple[PanelContents, Scan]:
     baseline, is_ordinary = baselines.subtracted, are_all_ordinary(scan.raw)
     if not is_ordinary and (columns := rounded_cash_columns(table.values, scan.raw)):
         table = flattened(table, columns, scan.raw, None)
-        scan = Scan(table.values, baseline, threads)
+        scan = baselines.scan(table.values, options.ragged, threads)
     if baseline is not None and (columns := copies_of_baseline(scan.excess, baseline)):
         table = flattened(table, columns, scan.excess, baseline)
-        scan = Scan(table.values, baseline, threads)
+        scan = baselines.scan(table.values, options.ragged, threads)
 
     notes = table.notes + baselines.notes
-    if baseline is not None or not is_ordinary:
-        notes += left_out_notes(table, scan.excess, baselines.measured_against, strict)
-    return PanelContents(table, baselines, frequency, notes + duplicate_notes(table, scan.excess)), scan
+    if options.ragged:
+        notes += lives_notes(scan.net, len(table.values))
+    if baselines.series or options.ragged or not is_ordinary:
+        notes += left_out_notes(table, scan.net, baselines, options.strict)
+    return PanelContents(table, baselines, frequency, notes + duplicate_notes(table, scan.net)), scan
 
 
 def _settled_rows(table: WideTable, options: Options) -> WideTable:
@@ -101,8 +110,10 @@ def _settled_rows(table: WideTable, options: Options) -> WideTable:
     if options.start is not None or options.end is not None:
         table = in_window(table, options)
     if options.equity:
-        table = returns_from_equity(table, options.check_levels)
+        table = returns_from_equity(table, options.check_levels, options.ragged)
     table = _with_enough_rows(table)
+    if options.ragged:
+        return _with_enough_rows(with_empty_ends_dropped(table))
     # A warm-up shows in the first row.
     return _with_enough_rows(complete_rows(table, options.strict)) if starts_with_nan(table.values) else table
 

@@ -11,6 +11,7 @@ from .._tables.reports import months_in_a_row, refuse_reports
 from .._tables.selection import EVERYTHING, Finder, Selection, all_names, selected, series_named
 from .._tables.source_table import SourceTable, wide_table
 from .._tables.wide_table import WideTable
+from .factors import holds_column
 from .options import Options
 
 _LONG_OPTIONS = ("date_column", "candidate_column", "value_column")
@@ -51,8 +52,10 @@ def taken_in(source: object, options: Options, is_long_table: bool | None = Fals
 
 def baseline_columns(options: Options) -> dict[str, Hashable]:
     """The series that are to come from the sweep itself, with their columns."""
+    rate = options.risk_free_column
+    is_elsewhere = rate is None or options.annual_risk_free is not None or holds_column(options.factors, rate)
     wanted = {
-        "risk_free": options.risk_free_column if options.annual_risk_free is None else None,
+        "risk_free": None if is_elsewhere else rate,
         "benchmark": options.benchmark_column,
     }
     return {option: name for option, name in wanted.items() if name is not None and getattr(options, option) is None}

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from .._base.arrays import Floats
+from .._base.arrays import Floats, lived
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted, label, listing
-from .._core import Moments
-from .._tables.wide_table import WideTable
+from .._core import Moments, rows_to_fit
+from .._tables.wide_table import MIN_ROWS, WideTable
+from .baseline import Baselines
 
 # Rounding to float32, to six decimals or to cents leaves a copy of the baseline well within this share of its range.
 _ROUNDING_SHARE = 1e-4
@@ -22,7 +23,7 @@ _ROWS_TO_SHOW_ROUNDING = 30
 
 def copies_of_baseline(excess: Moments, baseline: Floats) -> list[int]:
     """The columns that differ from the baseline only by a constant and by rounding coarser than a double's."""
-    is_copy = excess.maximum - excess.minimum < _ROUNDING_SHARE * np.ptp(baseline)
+    is_copy = excess.maximum - excess.minimum < _ROUNDING_SHARE * (np.fmax.reduce(baseline) - np.fmin.reduce(baseline))
     return list(map(int, np.flatnonzero(excess.evaluated & is_copy)))
 
 
@@ -30,7 +31,7 @@ def rounded_cash_columns(values: Floats, moments: Moments) -> list[int]:
     """Cash worked out from an equity curve in cents or in float32, whose noise gives a Sharpe ratio in the hundreds."""
     size, extent = np.abs(moments.mean), moments.maximum - moments.minimum
     steady = moments.evaluated & (extent < _MAX_ROUNDING_SHARE * size) & (size < _MAX_ROUNDED_CASH)
-    return [column for column in np.flatnonzero(steady).tolist() if _varies_by_rounding(values[:, column])]
+    return [column for column in np.flatnonzero(steady).tolist() if _varies_by_rounding(lived(values, column))]
 
 
 def _varies_by_rounding(series: Floats) -> bool:
@@ -47,17 +48,23 @@ def _varies_by_rounding(series: Floats) -> bool:
 def flattened(table: WideTable, columns: list[int], moments: Moments, baseline: Floats | None) -> WideTable:
     """A copy in which those columns, less the baseline, are exactly flat."""
     values = table.values.copy(order="K")
-    values[:, columns] = moments.mean[columns] + (0.0 if baseline is None else baseline[:, None])
+    level = 0.0 if baseline is None else baseline[:, None] if baseline.ndim == 1 else baseline[:, columns]
+    values[:, columns] = np.where(np.isnan(values[:, columns]), np.nan, moments.mean[columns] + level)
     return table._replace(values=values)
 
 
-def left_out_notes(table: WideTable, moments: Moments, against: str, strict: bool) -> tuple[str, ...]:
+def left_out_notes(table: WideTable, moments: Moments, baselines: Baselines, strict: bool) -> tuple[str, ...]:
     """Notes on the candidates that the statistics will skip."""
     notes = []
+    against = "its exposures" if baselines.factor_names else baselines.measured_against
     flat = "constant" if against == "zero" else f"constant, alone or less {against}"
+    is_short = moments.finite & (
+        moments.periods < (rows_to_fit(factors) if (factors := len(baselines.factor_names)) else MIN_ROWS)
+    )
     kinds = (
         (ErrorCode.EMPTY_CANDIDATE, "without values", ~moments.finite),
-        (ErrorCode.CONSTANT_CANDIDATE, flat, moments.constant),
+        (ErrorCode.CONSTANT_CANDIDATE, flat, moments.constant & ~is_short),
+        (ErrorCode.TOO_FEW_ROWS, "too short-lived to measure", is_short),
     )
     for code, fault, skipped in kinds:
         names = [table.names[column] for column in np.flatnonzero(skipped)]
@@ -73,7 +80,8 @@ def left_out_notes(table: WideTable, moments: Moments, against: str, strict: boo
     if not moments.evaluated.any():
         raise EvidenceError(
             ErrorCode.NO_VARIATION,
-            f"Every candidate is {flat}, so none has a Sharpe ratio. Check that the strategies trade.",
+            f"Every candidate is {flat}{' or too short-lived' * bool(is_short.any())}, so none "
+            "has a Sharpe ratio. Check that the strategies trade.",
         )
     return tuple(notes)
 

@@ -6,7 +6,7 @@ for anything that accumulates. The gate looks further into the candidates that w
 
 import numpy as np
 
-from .._base.arrays import Flags, Floats
+from .._base.arrays import Flags, Floats, lived
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
 from .._core import Moments
@@ -79,14 +79,14 @@ def find_levels(
     is_level = ~is_small & ((reach > _MAX_REACH) | (is_large & (smooth | (reach > _MAX_POSITIVE_REACH))))
 
     for column in np.flatnonzero(varying & ((low >= 0) | is_level)).tolist():
-        series = values[:, column]
+        series = lived(values, column)
         if low[column] >= 0 and _is_counter(series):
             return column, _COUNTER
         if is_level[column]:
             return column, _kind_of_level(series, smooth[column])
         if np.count_nonzero(series) >= _MIN_COUNTS and mean[column] > MAX_MEAN_FRACTION and _is_count(series, spread):
             return column, _COUNT
-    total = _running_total(values, smooth & ~(is_small & (step < spread / 4)), reach, step)
+    total = _running_total(values, moments, smooth & ~(is_small & (step < spread / 4)), reach, step)
     return None if total is None else (total, _TOTAL)
 
 
@@ -110,24 +110,31 @@ def _is_count(series: Floats, spread: float) -> bool:
     return spread > 0 and bool(are_whole(series) or series.mean() > _TIMES_THE_RETURNS * spread)
 
 
-def _running_total(values: Floats, smooth: Flags, reach: Floats, step: Floats) -> int | None:
+def _running_total(values: Floats, moments: Moments, smooth: Flags, reach: Floats, step: Floats) -> int | None:
     """The farthest of the `smooth` columns if, taken together, they start from nothing and never take a step back."""
-    periods, columns = len(values), np.flatnonzero(smooth)
+    columns = np.flatnonzero(smooth)
     columns = columns[:: len(columns) // _MAX_EXAMINED + 1]
-    columns = columns[np.count_nonzero(np.diff(values[:, columns], axis=0), axis=0) >= _MIN_MOVES]
-    least_reach = max(_MIN_TOTAL_REACH, periods**0.5 / 2, periods / _PERIODS_PER_REACH)
-    if not columns.size or np.median(reach[columns]) < least_reach:
+    # Each life starts in the first row.
+    totals = np.take_along_axis(
+        values[:, columns], (np.arange(len(values))[:, None] + moments.first_row[columns]) % len(values), 0
+    )
+    steps = np.nan_to_num(np.diff(totals / step[columns], axis=0, prepend=0))
+    moves = np.count_nonzero(steps[1:], axis=0) >= _MIN_MOVES
+    columns, steps = columns[moves], steps[:, moves]
+    if not columns.size:
         return None
-    steps = np.diff(values[:, columns] / step[columns], axis=0, prepend=0)
+    periods = float(np.median(moments.periods[columns]))
+    if np.median(reach[columns]) < max(_MIN_TOTAL_REACH, periods**0.5 / 2, periods / _PERIODS_PER_REACH):
+        return None
     # Each limit allows for chance, which is less the more columns there are.
     starts_from_nothing = np.mean(steps[0] ** 2) < 1 + 6 / np.sqrt(len(columns))
     echo = min(np.sum(steps[lag:] * steps[:-lag]) for lag in _OVERLAPS) / np.sum(steps**2)
-    overlaps = echo < min(_TAKEN_BACK, -3 / np.sqrt(steps.size))
+    overlaps = echo < min(_TAKEN_BACK, -3 / np.sqrt(moments.periods[columns].sum()))
     return int(columns[reach[columns].argmax()]) if starts_from_nothing and not overlaps else None
 
 
 def _fault(table: WideTable, column: int, kind: str) -> EvidenceError:
-    series = table.values[:, column]
+    series = lived(table.values, column)
     return table.fault(
         ErrorCode.NOT_RETURNS,
         f"Column {label(table.names[column])} looks like {kind}, not returns: it runs from {series[0]:.10g} to "

@@ -11,6 +11,7 @@ from .._tables.wide_table import WideTable
 
 # A longer cut could remove a crash, and turn a fail into a pass.
 MAX_WARM_UP_SHARE = 0.2
+_OWN_DATES = "With ragged=True (--ragged), each candidate is judged over its own dates"
 # Data libraries write these for a missing value, in per cent. Users divide them by 100 with the rest.
 _MARKERS = (-99.99, -999.0, -999.99, -9999.0)
 # As close as float32 keeps one.
@@ -48,7 +49,7 @@ def complete_rows(table: WideTable, strict: bool) -> WideTable:
     starts = np.where(counts > 0, present.argmax(axis=0), 0)
     broken = np.flatnonzero((counts > 0) & (starts + counts < len(present)))
     if broken.size:
-        raise _holes(table, present, broken)
+        raise holes(table, present, broken)
     cut, earliest = int(starts.max()), int(starts[counts > 0].min())
     if not cut:
         return table
@@ -63,7 +64,7 @@ def complete_rows(table: WideTable, strict: bool) -> WideTable:
         raise table.fault(
             ErrorCode.LONG_WARM_UP,
             f"Waiting for {listing(late)} to start would cut {cut:,} of {len(present):,} rows, more than a fifth, "
-            f"and could hide a loss. {remedy}, or {_leave_out(len(late))}.",
+            f"and could hide a loss. {remedy}, or {_leave_out(len(late))}. {_OWN_DATES}.",
             last,
             cut,
         )
@@ -99,7 +100,7 @@ def _leave_out(count: int) -> str:
     )
 
 
-def _holes(table: WideTable, present: NDArray[np.bool_], broken: Positions) -> EvidenceError:
+def holes(table: WideTable, present: NDArray[np.bool_], broken: Positions) -> EvidenceError:
     """Names one of the candidates with a gap or an early end, and gives a remedy that serves them all."""
     own = present[:, broken]
     lasts = len(own) - 1 - own[::-1].argmax(axis=0)
@@ -120,4 +121,5 @@ def _holes(table: WideTable, present: NDArray[np.bool_], broken: Positions) -> E
         remedy = f"Give the later returns, or end every candidate there with end='{table.bound(row - 1)}' (--end)"
     others = f" In all, {len(names):,} candidates have a gap or end early: {listing(names)}." * (len(names) > 1)
     way_out = f", or {_leave_out(len(names))}" * (len(names) < int(present.any(axis=0).sum()))
-    return table.fault(code, f"Candidate {label(names[at])} {fault}.{others} {remedy}{way_out}.", column, row)
+    message = f"Candidate {label(names[at])} {fault}.{others} {remedy}{way_out}."
+    return table.fault(code, message if has_gap.any() else f"{message} {_OWN_DATES}.", column, row)

@@ -13,7 +13,7 @@ from .._base.names import name_text
 from .._tables.selection import EVERYTHING, Names, Selection, as_name, selection_of
 
 Bound = str | int | date | np.datetime64 | None
-SERIES_OPTIONS = ("risk_free", "annual_risk_free", "benchmark")
+SERIES_OPTIONS = ("risk_free", "annual_risk_free", "benchmark", "factors")
 
 
 class PanelOptions(TypedDict, total=False):
@@ -22,6 +22,7 @@ class PanelOptions(TypedDict, total=False):
     risk_free: Any
     annual_risk_free: Any
     benchmark: Any
+    factors: Any
     risk_free_column: Hashable | None
     benchmark_column: Hashable | None
     columns: Names | None
@@ -29,6 +30,7 @@ class PanelOptions(TypedDict, total=False):
     start: Bound
     end: Bound
     periods_per_year: float | None
+    ragged: bool
     strict: bool
     check_levels: bool
 
@@ -49,6 +51,8 @@ class Options(NamedTuple):
     risk_free_column: Hashable | None = None
     benchmark_column: Hashable | None = None
     selection: Selection = EVERYTHING
+    factors: Any = None
+    ragged: bool = False
 
     @property
     def rate(self) -> float | None:
@@ -64,6 +68,7 @@ class Options(NamedTuple):
             "benchmark_column": _recorded_name(self.benchmark_column),
             "columns": None if columns is None else list(map(_recorded_name, columns)),
             "exclude": list(map(_recorded_name, exclude)) or None,
+            "ragged": self.ragged or None,
         }
         return {
             "start": self.start,
@@ -93,6 +98,7 @@ def checked_options(
     risk_free: Any = None,
     annual_risk_free: Any = None,
     benchmark: Any = None,
+    factors: Any = None,
     risk_free_column: Hashable | None = None,
     benchmark_column: Hashable | None = None,
     columns: Names | None = None,
@@ -100,6 +106,7 @@ def checked_options(
     start: Bound = None,
     end: Bound = None,
     periods_per_year: float | None = None,
+    ragged: bool = False,
     strict: bool = False,
     check_levels: bool = True,
     equity: bool = False,
@@ -111,6 +118,12 @@ def checked_options(
         raise invalid("risk_free_column", risk_free_column, "left out when the rate is given as a number")
     if benchmark is not None and np.isscalar(benchmark):
         raise invalid("benchmark", benchmark, "a series of returns (a fixed return goes in risk_free)")
+    if factors is not None and np.isscalar(factors):
+        raise invalid("factors", factors, "one or more series of excess returns")
+    if factors is not None and (benchmark is not None or benchmark_column is not None):
+        raise invalid("benchmark", "given", "left out when there are factors: make its excess return one of them")
+    if as_flag("ragged", ragged) and as_flag("strict", strict):
+        raise invalid("ragged", ragged, "left out when strict is on, which refuses unequal lives")
     periods_per_year = as_optional_number("periods_per_year", periods_per_year)
     if periods_per_year is not None and not 0 < periods_per_year < inf:
         raise invalid("periods_per_year", periods_per_year, "a positive number")
@@ -127,6 +140,8 @@ def checked_options(
         risk_free_column=as_name(risk_free_column),
         benchmark_column=as_name(benchmark_column),
         selection=selection_of(columns, exclude),
+        factors=factors,
+        ragged=bool(ragged),
     )
 
 

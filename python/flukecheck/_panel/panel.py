@@ -34,15 +34,19 @@ class Panel:
             polars frame or series, an Arrow table, or a dict of series. Fractions, per cent or money.
         risk_free: The risk-free return per period (not per year), as a number or a series, in the same units.
         annual_risk_free: In place of that, a yearly rate, which is accrued over the time between the rows.
-        benchmark: A series of returns to measure against, in place of the risk-free return. A series is
-            compounded over each period where both sides have dates, and otherwise taken row for row.
+        benchmark: A series of returns to measure against, or a table with a column for each candidate. The gate then
+            also asks for alpha. A series is compounded over each period where both sides have dates, and otherwise
+            taken row for row.
+        factors: In place of that, one or more series of excess returns. Every statistic is then of the return net of
+            its fitted exposures to them. A column named RF is taken for the risk-free return.
         risk_free_column: The column that holds the rate, in the table given for it or else among the returns.
         benchmark_column: The same for the benchmark.
         columns: The only columns that are candidates, as a name or a list of names.
         exclude: Columns that are not candidates. They do not count as trials.
         start: The first period to keep: a date, or a row number from 0 where there are no dates.
         end: The last period to keep, in the same form.
-        periods_per_year: For showing annual figures. Inferred from the dates when not given.
+        periods_per_year: For annual figures and rates. Inferred from the dates when not given.
+        ragged: Judge each candidate from its first value to its last, in place of on the rows that all have.
         strict: Refuse ragged starts and empty or constant candidates, instead of adjusting for them.
         check_levels: Refuse columns that look like prices, equity, cumulative returns, counters or dates, and have
             the gate refuse a winner that is not a strategy's own returns.
@@ -60,6 +64,7 @@ class Panel:
         risk_free: Any = None,
         annual_risk_free: Any = None,
         benchmark: Any = None,
+        factors: Any = None,
         risk_free_column: Hashable | None = None,
         benchmark_column: Hashable | None = None,
         columns: Names | None = None,
@@ -67,6 +72,7 @@ class Panel:
         start: Bound = None,
         end: Bound = None,
         periods_per_year: float | None = None,
+        ragged: bool = False,
         strict: bool = False,
         check_levels: bool = True,
     ) -> None:
@@ -74,6 +80,7 @@ class Panel:
             risk_free=risk_free,
             annual_risk_free=annual_risk_free,
             benchmark=benchmark,
+            factors=factors,
             risk_free_column=risk_free_column,
             benchmark_column=benchmark_column,
             columns=columns,
@@ -81,6 +88,7 @@ class Panel:
             start=start,
             end=end,
             periods_per_year=periods_per_year,
+            ragged=ragged,
             strict=strict,
             check_levels=check_levels,
         )
@@ -89,7 +97,7 @@ class Panel:
 
     def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
         self._contents, self._holds_equity = contents, options.equity
-        self._evaluated, self._fingerprint = scan.excess.evaluated, scan.excess.fingerprint()
+        self._evaluated, self._fingerprint = scan.net.evaluated, scan.net.fingerprint()
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
         self._options = options.without_series() if contents.baselines.series else options
@@ -149,8 +157,8 @@ class Panel:
             if not isinstance(sweep, Panel):
                 tables[key] = taken_in(sweep, _DEFAULTS)[0]
                 continue
-            if sweep.measured_against != "zero" and not has_baseline:
-                message = f"Sweep {label(key)} has its own {sweep.measured_against}. Give one to Panel.join, for all."
+            if (own := next(reversed(sweep._contents.baselines.series), None)) and not has_baseline:
+                message = f"Sweep {label(key)} has its own {own}. Give that option to Panel.join, for all."
                 raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
             tables[key] = evidence_of(sweep)[0]._contents.table
         joined = joined_table(tables, prefixed=isinstance(sweeps, Mapping))
@@ -192,7 +200,7 @@ class Panel:
 
     @property
     def baseline(self) -> Floats | None:
-        """What the statistics subtract from each row, or None if that is nothing."""
+        """What the statistics subtract from each row, or from each cell, before any exposures. None is nothing."""
         baseline = self._contents.baselines.subtracted
         return None if baseline is None else read_only(baseline)
 
@@ -209,13 +217,29 @@ class Panel:
 
     @property
     def benchmark(self) -> Floats | None:
-        """The benchmark's return for each row."""
+        """The benchmark's return for each row, with a column for each candidate if theirs differ."""
         benchmark = self._contents.baselines.series.get("benchmark")
         return None if benchmark is None else read_only(benchmark)
 
     @property
+    def factors(self) -> Floats | None:
+        """The factors' returns, periods by factors."""
+        factors = self._contents.baselines.series.get("factors")
+        return None if factors is None else read_only(factors)
+
+    @property
+    def factor_names(self) -> tuple[Hashable, ...]:
+        """The name of each factor."""
+        return self._contents.baselines.factor_names
+
+    @property
+    def ragged(self) -> bool:
+        """Whether each candidate is judged over its own dates."""
+        return self._options.ragged
+
+    @property
     def periods_per_year(self) -> float | None:
-        """As given, or as inferred from the dates. No verdict depends on it."""
+        """As given, or as inferred from the dates."""
         return self._contents.periods_per_year
 
     @property
@@ -257,14 +281,26 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
         scan = panel._fill(*check(taken_in(returns, _DEFAULTS)[0], _DEFAULTS, threads), _DEFAULTS)
     else:
         panel = returns
-        scan = panel._scan or Scan(panel.values, panel.baseline, threads)
-        if scan.excess.fingerprint() != panel._fingerprint:
+        scan = panel._scan or panel._contents.baselines.scan(panel.values, panel.ragged, threads)
+        if scan.net.fingerprint() != panel._fingerprint:
             raise EvidenceError(
                 ErrorCode.CHANGED_DATA,
                 "The returns were changed after this Panel checked them. Make a new Panel, or give it a copy of "
                 "the array.",
             )
     return panel, Evidence(scan, panel.candidates, panel.periods_per_year, panel.strict, threads)
+
+
+def earlier_evidence(panel: Panel, rows: int, threads: int | None) -> Evidence:
+    """Of the first rows alone, to which any exposures are fitted afresh. It may be that no candidate varies there."""
+    baselines = panel._contents.baselines.part(slice(rows), slice(None))
+    scan = baselines.scan(panel.values[:rows], panel.ragged, threads)
+    return Evidence(scan, panel.candidates, None, panel.strict, threads)
+
+
+def net_returns(panel: Panel, evidence: Evidence, columns: Sequence[int]) -> Floats:
+    """Periods by ascending `columns`, as the statistics see them."""
+    return evidence.net_returns(columns).reshape(len(columns), len(panel.values)).T
 
 
 def rows_until(panel: Panel, until: str | int) -> int:
@@ -274,7 +310,7 @@ def rows_until(panel: Panel, until: str | int) -> int:
 def part_of(panel: Panel, first_row: int, columns: list[int], threads: int | None) -> tuple[Panel, Evidence]:
     """The panel of some columns from a row on, which holds its own copy of them."""
     part = Panel.__new__(Panel)
-    part._scan = part._fill(*later_part(panel._contents, first_row, columns, panel.strict, threads), panel._options)
+    part._scan = part._fill(*later_part(panel._contents, first_row, columns, panel._options, threads), panel._options)
     part._holds_equity = panel._holds_equity
     return evidence_of(part, threads)
 

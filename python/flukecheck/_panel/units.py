@@ -19,8 +19,8 @@ _MAX_RATIO, _MAX_RATIO_IF_WIDE = 60, 15
 _MAX_RATE_A_YEAR, _MIN_ANNUAL_RATE = 0.13, 0.0095
 # A rate in fractions, beside per cent, moves the annual Sharpe ratio by under the first or totals under the second.
 _NEGLIGIBLE_SHARPE, _NEGLIGIBLE_PER_CENT_A_YEAR = 0.008, 0.1
-_USUAL_PERIODS_PER_YEAR = 252
-_SAMPLED_COLUMNS = 32
+USUAL_PERIODS_PER_YEAR = 252
+_SAMPLED_COLUMNS, _SAMPLED_BENCHMARKS = 32, 4
 
 
 class Scale(NamedTuple):
@@ -42,7 +42,7 @@ class Scale(NamedTuple):
     @staticmethod
     def of_sample(values: Floats, periods_per_year: float | None) -> "Scale":
         sample = np.array(values[:, :: values.shape[1] // _SAMPLED_COLUMNS + 1], order="C")
-        return Scale.of(Scan(sample, None, 1).raw, periods_per_year)
+        return Scale.of(Scan(sample, None, 1, None, True).raw, periods_per_year)
 
     def _is_under(self, a_year: float, a_period: float) -> bool:
         # Equity gives fractions, however large.
@@ -64,6 +64,11 @@ class Scale(NamedTuple):
 def check_units(name: str, baseline: Floats, returns: Moments, scale: Scale, check_levels: bool) -> None:
     """`name` is the option that gave the baseline."""
     if not scale.size:
+        return
+    if baseline.ndim == 2:
+        for own_benchmark in baseline.T[:: baseline.shape[1] // _SAMPLED_BENCHMARKS + 1]:
+            if (present := own_benchmark[np.isfinite(own_benchmark)]).size:
+                check_units(name, present, returns, scale, check_levels)
         return
     column = baseline.reshape(-1, 1)
     own = Scan(column, None, 1).raw if name == "benchmark" else None
@@ -103,7 +108,7 @@ def _refuse_a_yearly_rate(name: str, rate: float, scale: Scale) -> None:
 
 def _refuse_a_negligible_rate(name: str, highest: float, scale: Scale, check_levels: bool) -> None:
     """A fraction taken from per cent or money is too small to count, and so would flatter every candidate."""
-    per_year = scale.periods_per_year or _USUAL_PERIODS_PER_YEAR
+    per_year = scale.periods_per_year or USUAL_PERIODS_PER_YEAR
     is_negligible = (
         highest / scale.size * per_year**0.5 < _NEGLIGIBLE_SHARPE or highest * per_year < _NEGLIGIBLE_PER_CENT_A_YEAR
     )

@@ -24,6 +24,13 @@ def unreadable(reason: str) -> EvidenceError:
 
 def refuse_misshapen(verdict: Verdict) -> None:
     """Refuses a verdict that cannot even be examined."""
+    shape = len(verdict.candidates), len(verdict.factors) or 1
+    if (verdict.alpha is None) != (verdict.betas is None) or (
+        verdict.betas is not None and verdict.betas.shape != shape
+    ):
+        raise unreadable("its betas are not one for each candidate and factor")
+    if np.shape(verdict.first_rows) != np.shape(verdict.lives):  # type: ignore[arg-type]
+        raise unreadable("its lives do not each have a first row")
     parts = (verdict.deflated_sharpe, verdict.min_track_record, verdict.cluster_trials, verdict.familywise_test)
     arrays = [array for part in (verdict, *parts) if part is not None for array in part._columns().values()]
     if any(len(array) != len(verdict.candidates) for array in arrays):
@@ -69,16 +76,22 @@ def _measures(verdict: Verdict) -> Iterator[tuple[str, dict[int, tuple[float, fl
     for key, column in values.items():
         if (limit := getattr(policy, key)) is not None:
             yield key, dict(enumerate(zip(column.tolist(), repeat(limit))))
+    level = core_policy(policy).level
+    if verdict.alpha_p is not None:
+        yield "max_alpha_p", dict(enumerate(zip(verdict.alpha_p.tolist(), repeat(level))))
+    if verdict.alpha_p_after_interest is not None:
+        p_values = enumerate(verdict.alpha_p_after_interest.tolist())
+        yield "max_alpha_p_after_interest", {column: (it, level) for column, it in p_values if not np.isnan(it)}
     if (guard := search.guard) is not None:
         yield "min_steered_t", dict(zip(guard.held, zip(guard.t_statistic, guard.bar, strict=True), strict=True))
     if search.reruns is not None:
-        yield "max_rerun_p", dict(enumerate(zip(search.reruns.p_value.tolist(), repeat(core_policy(policy).level))))
+        yield "max_rerun_p", dict(enumerate(zip(search.reruns.p_value.tolist(), repeat(level))))
 
 
 def _outcome(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
     """What each field holds, and what the others imply."""
     deflated, subject, clears, criteria = verdict.deflated_sharpe, verdict.subject, verdict.evaluated.copy(), []
-    for key, measures in _measures(verdict):
+    for key, measures in sorted(_measures(verdict), key=lambda it: list(RULES).index(it[0])):
         clears[[column for column, measure in measures.items() if not RULES[key].is_met(*measure)]] = False
         if subject in measures:
             value, limit = measures[subject]
@@ -102,6 +115,8 @@ def _settings(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
     pairs: dict[str, tuple[Any, Any]] = {
         "unseen_trials": (verdict.unseen_trials, deflated.raw_trials - len(verdict.candidates)),
         "path_sharpes": ({name for name, _ in verdict.path_sharpes} - set(verdict.candidates), set()),
+        "proven_losers": (set(verdict.proven_losers) - set(verdict.candidates), set()),
+        "lives": (verdict.lives is not None, options.get("ragged", False)),
         "periods_per_year": (verdict.periods_per_year, options["periods_per_year"] or verdict.periods_per_year),
     }
     for part in ("deflated_sharpe", "min_track_record", *_OPTIONAL):
@@ -135,10 +150,14 @@ def _evidence(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
     )
     baselines = [name for name in ("benchmark", "risk_free") if getattr(it, name) is not None]
     return {
-        "evidence.digest": (it.digest, digest_of_parts(it.values, it.candidates, it.dates, it.risk_free, it.benchmark)),
+        "evidence.digest": (
+            it.digest,
+            digest_of_parts(it.values, it.candidates, it.dates, it.risk_free, it.benchmark, factors=it.factors),
+        ),
         "evidence.values": (it.values, digest_of_bytes(it._each_candidate) if it._each_candidate else it.values),
         "evidence.each_candidate": (len(it.each_candidate) in (0, trials), True),
         "evidence.candidates": (it.candidates, names),
+        "factors": (bool(verdict.factors), it.factors is not None),
         "measured_against": (verdict.measured_against, [*baselines, "zero"][0]),
         "panel_options.risk_free": (verdict.panel_options["risk_free"] is None or "risk_free" in baselines, True),
     }

@@ -20,6 +20,7 @@ class Criterion(Stored):
 
 class Evidence(format_1.Evidence):
     each_candidate: Annotated[list[Digest], Meta(min_length=1)]
+    factors: Digest | None = None
 
 
 class Guard(Stored):
@@ -71,6 +72,7 @@ class PanelOptions(format_1.PanelOptions):
     benchmark_column: Name | UnsetType = UNSET
     columns: list[Name] | UnsetType = UNSET
     exclude: list[Name] | UnsetType = UNSET
+    ragged: bool | UnsetType = UNSET
 
 
 class Record(format_1.Record):
@@ -86,3 +88,13 @@ class Record(format_1.Record):
     method_revision: Annotated[int, Meta(ge=2)]
     annual_risk_free: float | None
     excluded: tuple[Name, ...]
+    factors: tuple[Name, ...] = ()
+    alpha: Numbers | None = None
+    betas: list[Numbers] | None = None
+    alpha_p: Numbers | None = None
+    alpha_p_after_interest: Numbers | None = None
+    ordinary_interest: float | None = None
+    first_rows: list[Count] | None = None
+    lives: list[Count] | None = None
+    proven_losers: tuple[Name, ...] = ()
+    variance_by_luck: Annotated[float, Meta(gt=0)] | None = None

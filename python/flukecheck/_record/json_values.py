@@ -18,7 +18,8 @@ _MAX_EXACT_INTEGER = 2**53 - 1
 
 def json_values(result: Result) -> dict[str, Any]:
     shared = {name: getattr(result, name) for name in SHARED_FIELDS}
-    return dict(as_json(shared | {"candidates": list(map(name_text, result.candidates))}) | as_json(result))
+    names = {field: list(map(name_text, shared[field])) for field in ("candidates", "factors")}
+    return dict(as_json(shared | names) | as_json(result))
 
 
 def as_json(value: Any) -> Any:

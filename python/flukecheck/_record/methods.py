@@ -35,6 +35,23 @@ CHANGES = [
         lambda verdict: verdict._panel is not None and bool(verdict._panel._contents.baselines.uncompounded),
         ("carried_forward", "cash_like", "follows_benchmark", "not_equity", "not_returns", "repeated_rows"),
     ),
+    MethodChange(
+        "Since 0.2.0 a candidate must have alpha as well as beat its benchmark.",
+        (*_OUTCOME, "search", "annual_risk_free"),
+        lambda verdict: verdict.alpha_p is not None,
+        ("too_dependent", "too_few_active_periods", "too_few_rows"),
+    ),
+    MethodChange(
+        "Since 0.2.0 candidates that are proven to lose are left out of the variance that DSR deflates by.",
+        (*_OUTCOME, "search", "deflated_sharpe"),
+        lambda verdict: bool(verdict.proven_losers),
+    ),
+    MethodChange(
+        "Since 0.2.0 the bootstrap does not pay a losing candidate in the stretches in which it was quiet, and takes "
+        "more resamples when a verdict is within resampling error of its limit.",
+        (*_OUTCOME, "search", "familywise_test"),
+        lambda verdict: verdict._is_resampled_anew,
+    ),
 ]
 # The last revision that took only the value on each row's own date.
 UNCOMPOUNDED_REVISION = 2

@@ -68,7 +68,7 @@ def _not_json(constant: str) -> None:
 
 def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
     """A live field that the record does not hold takes its default."""
-    shared = {name: _tuples(record.get(name)) for name in SHARED_FIELDS}
+    shared = {name: _tuples(record[name]) for name in SHARED_FIELDS if name in record}
     shared["evaluated"] = _live(Flags, record["evaluated"], {})
     digests = dict(record["evidence"])
     each_candidate = bytes.fromhex("".join(digests.pop("each_candidate", ())))
@@ -79,7 +79,7 @@ def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
     }
     try:
         verdict: V = _built(kind, record, shared, ready | more)
-    except EvidenceError as error:
+    except ValueError as error:
         raise unreadable(str(error)) from error
     refuse_misshapen(verdict)
     return verdict
@@ -95,8 +95,8 @@ def _live(kind: Any, stored: Any, shared: Values) -> Any:
     """A value that its format has accepted, as the live type."""
     if stored is None:
         return None
-    if kind in _ARRAYS:
-        return read_only(np.array(stored, dtype=_ARRAYS[kind]))
+    if array := next((it for it in _ARRAYS if kind in (it, it | None)), None):
+        return read_only(np.array(stored, dtype=_ARRAYS[array]))
     if kind in (float, float | None):
         return float(stored)
     if kind is int:

@@ -17,6 +17,7 @@ def recorded_values(verdict: Verdict) -> dict[str, Any]:
         values["search"]["holdout"]["shortlist"] = as_json(list(map(name_text, shortlist)))
     names = {
         "excluded": list(map(name_text, verdict.excluded)),
+        "proven_losers": list(map(name_text, verdict.proven_losers)),
         "candidate": None if verdict.candidate is None else name_text(verdict.candidate),
         "path_sharpes": [{"candidate": name_text(name), "sharpes": sharpes} for name, sharpes in verdict.path_sharpes],
     }

@@ -14,7 +14,7 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
 from .._load import load_panel
 from .._panel import Panel, evidence_of
-from .._panel.baseline import Target, aligned
+from .._panel.series import Target, aligned
 from .._tables.containers import to_wide_table
 from .._tables.source_table import SourceTable
 from .._tables.wide_table import WideTable
@@ -72,6 +72,12 @@ class Runs:
     def _panel(self, returns: object, benchmark: Floats | None) -> Panel:
         if isinstance(returns, Panel) and (benchmark is not None or returns.benchmark is not None):
             message = "Have the search give plain returns, and give benchmark= to gate_search, which makes it null too."
+            raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
+        if self.options.get("factors") is not None or (isinstance(returns, Panel) and returns.factor_names):
+            message = "Factors cannot follow the null prices. Give benchmark=, or use gate with searched_until=."
+            raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
+        if self.options.get("ragged") or (isinstance(returns, Panel) and returns.ragged):
+            message = "A rerun compares winners over all the rows. Have the search give only the trials that finished."
             raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
         if benchmark is None:
             return load_panel(returns, self.threads, **self.options)

@@ -29,8 +29,8 @@ class FamilywiseResult(Result):
     """Each candidate against the best that luck gives this sweep.
 
     Attributes:
-        allowance: What the t-statistic is divided by before it is tested, for dependence beyond the blocks.
-        p_value: Adjusted for all the candidates. In a gate it is NaN for one that is too inactive to be tested.
+        allowance: What the t-statistic is divided by before it is tested, for dependence and for a short life.
+        p_value: Adjusted for all the candidates. It is NaN for one too short-lived or, in a gate, too inactive to test.
         sharpe_lower_bound: Holds at the confidence for all candidates at once, and so for whichever is chosen.
         critical_t: What the best candidate's t-statistic, over its allowance, must exceed.
         luck_quantiles: The 0.5%, 1%, … 99.5% points of the best t-statistic under luck.

@@ -23,6 +23,7 @@ from .._base.names import label, listing
 from .._base.tabular import Columns
 from .._base.text import number, page, wrapped
 from .._panel import Panel, evidence_of
+from .._panel.panel import net_returns
 from .cases import Cases
 from .result import (
     NOT_STORED,
@@ -163,19 +164,20 @@ def pbo(
         raise invalid("metric", metric, '"mean", "sharpe" or a function')
     blocks, threshold = as_count("blocks", blocks), as_number("threshold", threshold)
     panel, evidence = evidence_of(returns, threads)
-    found = _core.pbo(evidence, blocks, metric if isinstance(metric, str) else _on_rows(metric, panel), threshold)
+    found = _core.pbo(
+        evidence, blocks, metric if isinstance(metric, str) else _on_rows(metric, panel, evidence), threshold
+    )
     name = metric if isinstance(metric, str) else getattr(metric, "__name__", type(metric).__name__)
     return pbo_result(found, name, shared_fields(panel, *pbo_notes(found, panel)))
 
 
-def _on_rows(metric: Metric, panel: Panel) -> Callable[[list[tuple[int, int]]], Floats]:
+def _on_rows(metric: Metric, panel: Panel, evidence: _core.Evidence) -> Callable[[list[tuple[int, int]]], Floats]:
     """`metric` as the core calls it. It always sees a fresh row-major array, so that its sums round the same way."""
 
     # Put off until the core has accepted the arguments.
     @cache
     def excess() -> Floats:
-        values = np.ascontiguousarray(panel.values if panel.evaluated.all() else panel.values[:, panel.evaluated])
-        return values if panel.baseline is None else values - panel.baseline[:, None]
+        return np.ascontiguousarray(net_returns(panel, evidence, np.flatnonzero(panel.evaluated).tolist()))
 
     def score(runs: list[tuple[int, int]]) -> Floats:
         answer = metric(np.concatenate([excess()[start:stop] for start, stop in runs]))

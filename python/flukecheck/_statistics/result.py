@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._base.arrays import Flags, Floats, Integers, Words
-from .._base.names import counted, label
+from .._base.names import counted, label, listing
 from .._base.tabular import Columns, Tabular
 from .._base.text import grid, number
 from .._panel import Panel
@@ -42,9 +42,10 @@ class Result(Tabular):
         candidates: The candidates' names.
         evaluated: False for a candidate that was left out, being constant or empty.
         observations: The number of periods, T.
-        periods_per_year: As given or inferred, or `None`. It affects only the annual figures.
+        periods_per_year: As given or inferred, or `None`.
         measured_against: "zero", "risk_free" or "benchmark".
         annual_risk_free: The average yearly rate that was taken off, in the units of the returns, if that is known.
+        factors: The names of the factors whose fitted exposures were then taken off.
         notes: Every adjustment that was made to the data or the method.
     """
 
@@ -55,6 +56,7 @@ class Result(Tabular):
     measured_against: str
     notes: tuple[str, ...]
     annual_risk_free: float | None = None
+    factors: tuple[Hashable, ...] = ()
 
     def __bool__(self) -> bool:
         raise TypeError("A diagnostic is not a verdict. Look at its fields, or use gate().")
@@ -76,6 +78,7 @@ def shared_fields(panel: Panel, *more_notes: str) -> Fields:
         "periods_per_year": panel.periods_per_year,
         "measured_against": panel.measured_against,
         "annual_risk_free": panel.annual_risk_free,
+        "factors": panel.factor_names,
         "notes": panel.notes + more_notes,
     }
 
@@ -84,7 +87,13 @@ def basis_sentence(result: Result) -> str:
     per_year = "" if result.periods_per_year is None else f", {number(result.periods_per_year)} a year"
     against = _BASELINES[result.measured_against]
     if result.annual_risk_free is not None:
-        against += f" ({yearly_rate(result.annual_risk_free)})"
+        whose = "the risk-free return is " * (result.measured_against == "benchmark")
+        against += f" ({whose}{yearly_rate(result.annual_risk_free)})"
+    if result.factors:
+        are_named = not str(result.factors[0]).isdecimal()
+        against += (
+            f", net of exposure to {listing(result.factors) if are_named else counted(len(result.factors), 'factor')}"
+        )
     return f"Measured against {against}, over {result.observations:,} periods{per_year}."
 
 
@@ -98,8 +107,8 @@ def yearly_rate(rate: float) -> str:
 
 
 def ratio_name(result: Result, word: str = "Sharpe") -> str:
-    """Against a benchmark, the same arithmetic gives an information ratio. `word` is how the Sharpe ratio is put."""
-    return "information ratio" if result.measured_against == "benchmark" else word
+    """Against a benchmark or factors, the arithmetic gives an information ratio. `word` names the Sharpe ratio."""
+    return "information ratio" if result.measured_against == "benchmark" or result.factors else word
 
 
 def sharpe_units(result: Result) -> tuple[str, float]:

@@ -25,6 +25,7 @@ class EvidenceDigest:
     risk_free: str | None
     benchmark: str | None
     algorithm: str = "blake3"
+    factors: str | None = None
     # As bytes, since a batch holds these for millions of candidates.
     _each_candidate: bytes = field(default=b"", repr=False, metadata={"stored": False})
 
@@ -40,8 +41,7 @@ def digest_of(panel: Panel, each_candidate: bytes, other_series: Mapping[str, Fl
     def of_series(series: float | Floats | None) -> str | None:
         if series is None:
             return None
-        # A rate counts as the series that repeats it, and adding 0 makes one zero of two.
-        return digest_of_bytes((np.zeros(len(panel.values)) + series).astype("<f8").tobytes())
+        return digest_of_bytes(np.asarray(_canonical(series, len(panel.values)), "<f8").tobytes())
 
     parts = (
         digest_of_bytes(each_candidate),
@@ -50,12 +50,21 @@ def digest_of(panel: Panel, each_candidate: bytes, other_series: Mapping[str, Fl
         of_series(other_series.get("risk_free", panel.risk_free)),
         of_series(other_series.get("benchmark", panel.benchmark)),
     )
-    return EvidenceDigest(digest_of_parts(*parts), *parts, _each_candidate=each_candidate)
+    factors = of_series(panel.factors)
+    whole = digest_of_parts(*parts, factors=factors)
+    return EvidenceDigest(whole, *parts, factors=factors, _each_candidate=each_candidate)
+
+
+def _canonical(series: float | Floats, rows: int) -> Floats:
+    """A rate counts as the series that repeats it. There is one zero and one NaN."""
+    values = np.full(rows, series + 0.0) if isinstance(series, float) else np.add(series, 0.0, order="C")
+    values[np.isnan(values)] = np.nan
+    return values
 
 
 def digest_of_names(names: Iterable[Hashable]) -> str:
     return digest_of_bytes(json.dumps(list(map(name_text, names)), separators=(",", ":")).encode())
 
 
-def digest_of_parts(*parts: str | None) -> str:
-    return digest_of_bytes(",".join(part or "" for part in parts).encode())
+def digest_of_parts(*parts: str | None, factors: str | None) -> str:
+    return digest_of_bytes(",".join([*(part or "" for part in parts), *filter(None, [factors])]).encode())

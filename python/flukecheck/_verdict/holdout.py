@@ -11,7 +11,7 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import columns_of, counted
 from .._panel import Panel
 from .._panel.options import Bound, as_bound
-from .._panel.panel import part_of, rows_until
+from .._panel.panel import earlier_evidence, part_of, rows_until
 from .._tables.wide_table import MIN_ROWS
 from .search import Holdout
 
@@ -30,8 +30,7 @@ def held_out(
     until = as_bound("searched_until", searched_until)
     searched_rows = rows_until(panel, until)
     _check_lengths(searched_rows, len(panel.values) - searched_rows)
-    baseline = None if panel.baseline is None else panel.baseline[:searched_rows]
-    searched = _core.Scan(panel.values[:searched_rows], baseline, threads)
+    searched = earlier_evidence(panel, searched_rows, threads)
 
     asked: int | tuple[Hashable, ...]
     if isinstance(shortlist, Collection) and not isinstance(shortlist, str | bytes | Mapping):
@@ -43,7 +42,7 @@ def held_out(
     if not asked or (candidate is not None and asked != 1 and isinstance(asked, int)):
         raise invalid("shortlist", shortlist, "a list of names or, without candidate=, a count from 1")
     if isinstance(asked, int) and candidate is None:
-        columns = sorted(_best(searched, panel, policy, asked, threads))
+        columns = sorted(_best(searched, policy, asked))
 
     later, evidence = part_of(panel, searched_rows, columns, threads)
     holdout = Holdout(
@@ -52,8 +51,8 @@ def held_out(
         searched_rows=searched_rows,
         trials=len(panel.candidates),
         columns=tuple(columns),
-        sharpe_before=read_only(searched.excess.sharpe[columns]),
-        sharpe_after=evidence.scan.excess.sharpe,
+        sharpe_before=read_only(searched.scan.net.sharpe[columns]),
+        sharpe_after=evidence.scan.net.sharpe,
     )
     return later, evidence, holdout
 
@@ -71,10 +70,8 @@ def _check_lengths(searched_rows: int, later_rows: int) -> None:
         )
 
 
-def _best(searched: _core.Scan, panel: Panel, policy: _core.Policy, count: int, threads: int | None) -> list[int]:
-    if np.any(searched.excess.evaluated):
-        evidence = _core.Evidence(searched, panel.candidates, None, panel.strict, threads)
-        if columns := _core.shortlist(evidence, policy, count):
-            return columns
+def _best(searched: _core.Evidence, policy: _core.Policy, count: int) -> list[int]:
+    if np.any(searched.scan.net.evaluated) and (columns := _core.shortlist(searched, policy, count)):
+        return columns
     message = "No candidate is active enough up to searched_until to be shortlisted. Name the search's own choice."
     raise EvidenceError(ErrorCode.TOO_FEW_ACTIVE_PERIODS, message)

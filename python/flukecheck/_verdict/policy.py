@@ -27,7 +27,8 @@ class Policy:
         error_model: "iid", or "robust" for the larger of that standard error and the HAC one.
         distance_threshold: Candidates cluster while every pair is within this 1 − correlation.
         blocks: The even number of blocks that PBO cuts the periods into.
-        resamples: The bootstrap's resamples. The gate raises this to 200 for each unseen trial.
+        resamples: The bootstrap's resamples. The gate raises this to 200 for each unseen trial, and takes up to 64
+            times as many when the verdict is within resampling error of its limit.
         seed: The bootstrap's seed.
         block_length: The bootstrap's block length in periods, or `None` to choose it from the returns and allow
             for dependence beyond it. The measured error rate is for `None`.

@@ -10,7 +10,7 @@ from .. import _core
 from .._base.arrays import Floats, Integers
 from .._base.errors import ErrorCode, EvidenceError
 from .._panel import Panel, evidence_of
-from .._panel.panel import part_of
+from .._panel.panel import net_returns, part_of
 from .verdict import Verdict
 
 
@@ -38,7 +38,7 @@ def ordered_correlations(result: Verdict, columns: Integers) -> Floats:
 
 def excess_totals(result: Verdict, columns: Sequence[int], rows: Integers) -> tuple[NDArray[Any] | None, list[Floats]]:
     """The dates of `rows`, and each column's running sum of excess returns there. Both count in the whole sweep."""
-    panel, _ = _judged_returns(result)
-    baseline = 0.0 if panel.baseline is None else panel.baseline
-    totals = [np.cumsum(panel.values[:, column] - baseline)[rows] for column in columns]
-    return None if panel.dates is None else panel.dates[rows], totals
+    (panel, evidence), ascending = _judged_returns(result), sorted(map(int, columns))
+    net = net_returns(panel, evidence, ascending)
+    totals = np.where(np.isnan(net[rows]), np.nan, np.nancumsum(net, axis=0)[rows])
+    return None if panel.dates is None else panel.dates[rows], [totals[:, ascending.index(it)] for it in columns]

@@ -4,8 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from .._base.arrays import Flags, Integers
+from .._base.arrays import Flags, Floats, Integers
 from .._base.errors import EvidenceError
+from .._base.names import joined_text
 from .._base.tabular import Columns
 from .._panel import Panel
 from .._statistics.clusters import ClusterResult
@@ -32,6 +33,17 @@ class Verdict(Result):
         ranking: Column numbers, strongest first: those that clear, those that only the guard stops, then the
             active ones, each by DSR.
         active_periods: The periods with a non-zero return or, if fewer, those with a non-zero excess return.
+        alpha: Per period, net of the fitted exposure to the benchmark or the factors, or `None` with neither.
+        betas: Those exposures, candidates by factors. A benchmark is one factor.
+        alpha_p: Against a benchmark, the family-wise p-value of alpha.
+        alpha_p_after_interest: With no rate given, the same once `ordinary_interest` is taken off the part of the
+            capital that could have earned it. It is NaN where there is no such part.
+        ordinary_interest: With no rate given, what a period's interest is taken to be at most.
+        first_rows: With `ragged`, the row in which each candidate's life starts.
+        lives: With `ragged`, each candidate's own number of periods.
+        proven_losers: The candidates that are beyond the critical t below zero. They count as trials, but are left out
+            of the variance that DSR deflates by.
+        variance_by_luck: What that variance is among unrelated candidates with no skill.
         missing: For each diagnostic that is `None`, why it could not be computed. No criterion needed it.
         search: How the trials were taken to have been chosen. After a holdout, the candidates are its shortlist.
         evidence: The digests of the data, taken with the verdict.
@@ -60,7 +72,18 @@ class Verdict(Result):
     pbo: PboResult | None
     familywise_test: FamilywiseResult | None
     excluded: tuple[Hashable, ...] = ()
+    alpha: Floats | None = None
+    betas: Floats | None = None
+    alpha_p: Floats | None = None
+    alpha_p_after_interest: Floats | None = None
+    ordinary_interest: float | None = None
+    first_rows: Integers | None = None
+    lives: Integers | None = None
+    proven_losers: tuple[Hashable, ...] = ()
+    variance_by_luck: float | None = None
     search: Search = field(default_factory=Search)
+    # Whether the bootstrap did more than centre the returns and take the resamples that were asked for.
+    _is_resampled_anew: bool = field(default=False, metadata=NOT_STORED)
     _panel: Panel | None = field(default=None, metadata=NOT_STORED)
 
     @property
@@ -80,6 +103,12 @@ class Verdict(Result):
         if (test := self.familywise_test) is not None:
             columns |= {"t_statistic": test.t_statistic, "familywise_p": test.p_value}
             columns |= {"sharpe_lower_bound": test.sharpe_lower_bound}
+        optional = {"periods": self.lives, "alpha": self.alpha, "alpha_p": self.alpha_p}
+        optional["alpha_p_after_interest"] = self.alpha_p_after_interest
+        columns |= {name: it for name, it in optional.items() if it is not None}
+        if self.betas is not None:
+            titles = [f"beta {joined_text(name)}" for name in self.factors] or ["beta"]
+            columns |= dict(zip(titles, self.betas.T, strict=True))
         if self.cluster_trials is not None:
             columns["cluster"] = self.cluster_trials.labels
         if self.search.holdout is not None:

@@ -1,12 +1,14 @@
 //! The gate's call and its verdict.
 
+use flukecheck_core::gate::alpha::{self, Benchmark};
 use flukecheck_core::gate::{Search, Submission, gate as judge};
 use flukecheck_core::runtime::error::Error;
 use flukecheck_core::statistics::estimates::PathSharpes;
 use pyo3::prelude::*;
 
+use crate::borrowed::Baseline;
 use crate::call::exception;
-use crate::convert::{Array, read_only};
+use crate::convert::{Array, read_only, result_class};
 use crate::policy::Policy;
 use crate::scan::Evidence;
 use crate::statistics::cluster::Clusters;
@@ -16,6 +18,12 @@ use crate::statistics::familywise::Familywise;
 use crate::statistics::min_trl::TrackRecord;
 use crate::statistics::pbo::Overfitting;
 use crate::statistics::steering::Steering;
+
+result_class! {
+    Alpha(found: alpha::Alpha)
+    arrays { alpha: f64, betas: f64 }
+    values {}
+}
 
 #[pyclass(frozen, get_all, module = "flukecheck._core")]
 pub struct Verdict {
@@ -34,6 +42,12 @@ pub struct Verdict {
     pbo: Option<Py<Overfitting>>,
     familywise_test: Option<Py<Familywise>>,
     steering: Option<Py<Steering>>,
+    alpha: Option<Py<Alpha>>,
+    alpha_p: Option<Array<f64>>,
+    alpha_p_after_interest: Option<Array<f64>>,
+    proven_losers: Vec<usize>,
+    variance_by_luck: f64,
+    is_resampled_anew: bool,
     /// Why each diagnostic that is `None` could not be computed.
     missing: Vec<(&'static str, String)>,
 }
@@ -45,7 +59,17 @@ pub enum KnownSearch {
     NullWinners(Vec<f64>),
 }
 
+/// What the test of alpha needs, beside the evidence.
+#[derive(FromPyObject)]
+pub struct Market<'py> {
+    /// Less the risk-free return.
+    benchmark: Option<Bound<'py, PyAny>>,
+    risk_free: Option<Bound<'py, PyAny>>,
+    ordinary_interest: Option<f64>,
+}
+
 #[pyfunction]
+#[allow(clippy::too_many_arguments, reason = "they are the gate's")]
 pub fn gate(
     py: Python,
     evidence: &Evidence,
@@ -54,6 +78,7 @@ pub fn gate(
     unseen_trials: usize,
     path_sharpes: Vec<PathSharpes>,
     search: KnownSearch,
+    market: Market,
 ) -> PyResult<Verdict> {
     let submission = Submission {
         candidate,
@@ -61,6 +86,8 @@ pub fn gate(
         path_sharpes: &path_sharpes,
         periods_per_year: evidence.periods_per_year,
         strict: evidence.strict,
+        benchmark: None,
+        ordinary_interest: market.ordinary_interest,
         search: match &search {
             KnownSearch::IsSteered(None) => Search::Unknown,
             KnownSearch::IsSteered(Some(false)) => Search::Fixed,
@@ -68,7 +95,15 @@ pub fn gate(
             KnownSearch::NullWinners(sharpes) => Search::Rerun(sharpes),
         },
     };
-    let found = evidence.run(py, |evidence, runner| judge(evidence, &policy.0, &submission, runner))?;
+    let owned = |series: &Option<Bound<PyAny>>| series.as_ref().map(Baseline::new).transpose();
+    let (benchmark, risk_free, shape) = (owned(&market.benchmark)?, owned(&market.risk_free)?, evidence.shape(py));
+    let found = Baseline::lend(benchmark.as_ref(), py, shape, |excess| {
+        Baseline::lend(risk_free.as_ref(), py, shape, |risk_free| {
+            let submission =
+                Submission { benchmark: excess.map(|excess| Benchmark { excess, risk_free }), ..submission };
+            evidence.run(py, |evidence, runner| judge(evidence, &policy.0, &submission, runner))
+        })
+    })?;
 
     let refusals: [(&str, Option<&Error>); 3] = [
         ("cluster_trials", found.cluster_trials.as_ref().err()),
@@ -97,6 +132,12 @@ pub fn gate(
         pbo: found.pbo.ok().map(|it| Py::new(py, Overfitting::new(py, it))).transpose()?,
         familywise_test: found.familywise_test.ok().map(|it| Py::new(py, Familywise::new(py, it))).transpose()?,
         steering: found.steering.map(|it| Py::new(py, Steering::new(py, it))).transpose()?,
+        alpha: found.alpha.map(|it| Py::new(py, Alpha::new(py, it))).transpose()?,
+        alpha_p: found.alpha_p.map(|it| read_only(py, it)),
+        alpha_p_after_interest: found.alpha_p_after_interest.map(|it| read_only(py, it)),
+        proven_losers: found.proven_losers,
+        variance_by_luck: found.variance_by_luck,
+        is_resampled_anew: found.is_resampled_anew,
         missing,
     })
 }

@@ -2,10 +2,12 @@
 //!
 //! It imports nothing from the package. `_core.pyi` declares every name and field here, and stubtest compares the two.
 
+mod borrowed;
 mod call;
 mod convert;
 mod formulas;
 mod gate;
+mod moments;
 mod policy;
 mod scan;
 mod statistics;
@@ -18,9 +20,10 @@ mod _core {
     use crate::{
         call::{connect, default_threads},
         formulas::{formula_of_arrays, formula_of_numbers},
-        gate::{Verdict, gate},
+        gate::{Alpha, Verdict, gate},
+        moments::Moments,
         policy::{Policy, Rule, rules},
-        scan::{Evidence, Moments, Scan, digest_of_bytes, starts_with_nan},
+        scan::{Evidence, Scan, check_factors, digest_of_bytes, rows_to_fit, starts_with_nan},
         statistics::cluster::{Clusters, cluster_trials, correlations},
         statistics::dsr::{DeflatedSharpe, deflated_sharpe},
         statistics::estimates::Estimates,

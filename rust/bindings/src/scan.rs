@@ -2,128 +2,24 @@
 
 use std::sync::Arc;
 
-use flukecheck_core::data::matrix::{Lines, Matrix};
+use flukecheck_core::data::exposures::{self, Exposures};
+use flukecheck_core::data::matrix::Matrix;
 use flukecheck_core::data::{digest, evidence, moments};
 use flukecheck_core::gate::scrutiny::{Origin, Winners, scrutinise};
 use flukecheck_core::runtime::error::Result;
 use flukecheck_core::runtime::parallel::Runner;
-use numpy::ndarray::{ArrayView2, Axis};
-use numpy::{Element, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::exceptions::PyValueError;
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::borrowed::{Baseline, Factors, lines_of, misshapen};
 use crate::call::released;
-use crate::convert::{Array, read_only};
-
-/// 2⁶⁴ over the golden ratio. Being odd, it loses no bits.
-const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-
-/// What a scan found, with a value for each column.
-#[pyclass(frozen, module = "flukecheck._core")]
-#[derive(Clone)]
-pub struct Moments(Arc<Vec<moments::Moments>>);
-
-impl Moments {
-    fn each<T: Element>(&self, py: Python, value: impl Fn(&moments::Moments) -> T) -> Array<T> {
-        read_only(py, self.0.iter().map(value).collect())
-    }
-}
-
-#[pymethods]
-impl Moments {
-    #[getter]
-    fn finite(&self, py: Python) -> Array<bool> {
-        self.each(py, |it| it.finite)
-    }
-
-    #[getter]
-    fn constant(&self, py: Python) -> Array<bool> {
-        self.each(py, |it| it.constant)
-    }
-
-    #[getter]
-    fn evaluated(&self, py: Python) -> Array<bool> {
-        self.each(py, moments::Moments::is_evaluated)
-    }
-
-    #[getter]
-    fn minimum(&self, py: Python) -> Array<f64> {
-        self.each(py, |it| it.minimum)
-    }
-
-    #[getter]
-    fn maximum(&self, py: Python) -> Array<f64> {
-        self.each(py, |it| it.maximum)
-    }
-
-    #[getter]
-    fn mean(&self, py: Python) -> Array<f64> {
-        self.each(py, |it| it.mean)
-    }
-
-    #[getter]
-    fn standard_deviation(&self, py: Python) -> Array<f64> {
-        self.each(py, |it| it.standard_deviation)
-    }
-
-    #[getter]
-    fn sharpe(&self, py: Python) -> Array<f64> {
-        self.each(py, |it| if it.is_evaluated() { it.sharpe } else { f64::NAN })
-    }
-
-    #[getter]
-    fn autocorrelation(&self, py: Python) -> Array<f64> {
-        self.each(py, |it| it.autocorrelation)
-    }
-
-    #[getter]
-    fn active_periods(&self, py: Python) -> Array<i64> {
-        self.each(py, |it| it.active_periods.into())
-    }
-
-    #[getter]
-    fn losing_periods(&self, py: Python) -> Array<i64> {
-        self.each(py, |it| it.losing_periods.into())
-    }
-
-    /// Over all the columns: the highest minimum, the lowest maximum and the highest autocorrelation, unless one is NaN.
-    fn extremes(&self) -> Option<(f64, f64, f64)> {
-        self.0.iter().try_fold((f64::NEG_INFINITY, f64::INFINITY, f64::NEG_INFINITY), |(low, high, smooth), it| {
-            let extremes = (it.minimum.max(low), it.maximum.min(high), it.autocorrelation.max(smooth));
-            (!it.autocorrelation.is_nan()).then_some(extremes)
-        })
-    }
-
-    /// The lowest value of any finite column.
-    fn lowest(&self) -> f64 {
-        self.0.iter().filter(|it| it.finite).map(|it| it.minimum).fold(f64::INFINITY, f64::min)
-    }
-
-    /// Changes with any edit that could change what the checks found.
-    fn fingerprint(&self) -> u64 {
-        let bits = self.0.iter().flat_map(|it| [it.mean, it.standard_deviation, it.autocorrelation].map(f64::to_bits));
-        bits.fold(0, |mixed, word| (mixed.rotate_left(5) ^ word).wrapping_mul(ODD_MULTIPLIER))
-    }
-
-    fn duplicates(&self) -> Vec<Vec<usize>> {
-        moments::duplicates(&self.0)
-    }
-}
+use crate::convert::Array;
+use crate::moments::Moments;
 
 struct Returns {
     values: Py<PyArray2<f64>>,
-    baseline: Option<Vec<f64>>,
-}
-
-fn lines_of(values: ArrayView2<'_, f64>) -> Option<Lines<'_>> {
-    let along = |axis: Axis| {
-        values.index_axis_move(axis, 0).to_slice()?;
-        let mut lines = Vec::with_capacity(values.len_of(axis));
-        lines.extend((0..values.len_of(axis)).filter_map(|at| values.index_axis_move(axis, at).to_slice()));
-        Some(lines)
-    };
-    along(Axis(1)).map(Lines::Candidates).or_else(|| along(Axis(0)).map(Lines::Periods))
+    baseline: Option<Baseline>,
 }
 
 impl Returns {
@@ -136,40 +32,67 @@ impl Returns {
     ) -> PyResult<T> {
         let borrowed = self.values.bind(py).try_readonly()?;
         let values = borrowed.as_array();
-        let fits = !values.is_empty() && self.baseline.as_ref().is_none_or(|baseline| baseline.len() == values.nrows());
-        let lines = fits.then(|| lines_of(values)).flatten();
-        let lines = lines
-            .ok_or_else(|| PyValueError::new_err("the values need a unit stride, and a baseline of their length"))?;
-        released(py, threads, names, |runner| work(Matrix::new(&lines, self.baseline.as_deref()), runner))
+        let lines = lines_of(values)?;
+        Baseline::lend(self.baseline.as_ref(), py, values.dim(), |baseline| {
+            released(py, threads, names, |runner| work(Matrix::new(&lines, baseline), runner))
+        })
     }
 }
 
 #[pyclass(frozen, module = "flukecheck._core")]
 pub struct Scan {
     returns: Returns,
+    fitted: Option<(Factors, Exposures)>,
     /// Of the returns as they were given.
     #[pyo3(get)]
     raw: Moments,
     /// Of the returns less the baseline.
     #[pyo3(get)]
     excess: Moments,
+    /// Of those, less the fitted exposures to the factors. The statistics are of these.
+    #[pyo3(get)]
+    net: Moments,
 }
 
 #[pymethods]
 impl Scan {
     #[new]
+    #[pyo3(signature = (values, baseline, threads, factors=None, ragged=false))]
     fn new(
         py: Python,
         values: Py<PyArray2<f64>>,
-        baseline: Option<PyReadonlyArray1<f64>>,
+        baseline: Option<Bound<PyAny>>,
         threads: Option<usize>,
+        factors: Option<PyReadonlyArray2<f64>>,
+        ragged: bool,
     ) -> PyResult<Self> {
-        let returns = Returns { values, baseline: baseline.map(|baseline| baseline.as_array().to_vec()) };
-        let (raw, excess) = returns.run(py, threads, None, moments::scan)?;
+        let factors = factors.map(|given| Factors::new(&given, values.bind(py).shape()[0])).transpose()?;
+        let returns = Returns { values, baseline: baseline.as_ref().map(Baseline::new).transpose()? };
+        let (raw, excess, exposures) = returns.run(py, threads, None, |matrix, runner| {
+            let (raw, excess) = moments::scan(matrix, ragged, runner)?;
+            let fit =
+                |factors: &Factors| Exposures::fit(matrix, factors.series(), excess.as_ref().unwrap_or(&raw), runner);
+            let exposures = factors.as_ref().map(fit).transpose()?;
+            Ok((raw, excess, exposures))
+        })?;
         let raw = Moments(Arc::new(raw));
         let excess = excess.map_or_else(|| raw.clone(), |excess| Moments(Arc::new(excess)));
-        Ok(Self { returns, raw, excess })
+        let net = exposures.as_ref().map_or_else(|| excess.clone(), |it| Moments(Arc::new(it.moments.clone())));
+        Ok(Self { returns, fitted: factors.zip(exposures), raw, excess, net })
     }
+}
+
+#[pyfunction]
+pub fn rows_to_fit(factors: usize) -> usize {
+    exposures::rows_needed(factors)
+}
+
+/// Refuses factors, periods by factors, that cannot be fitted.
+#[pyfunction]
+pub fn check_factors(py: Python, factors: PyReadonlyArray2<f64>, names: Py<PyAny>) -> PyResult<()> {
+    let periods = factors.shape()[0];
+    let factors = Factors::new(&factors, periods)?;
+    released(py, Some(1), Some(&names), |runner| exposures::check(factors.series(), periods, runner))
 }
 
 #[pyclass(frozen, module = "flukecheck._core")]
@@ -179,6 +102,7 @@ pub struct Evidence {
     pub candidates: Py<PyAny>,
     pub periods_per_year: Option<f64>,
     pub strict: bool,
+    #[pyo3(get)]
     threads: Option<usize>,
 }
 
@@ -191,8 +115,19 @@ impl Evidence {
     ) -> PyResult<T> {
         let scan = self.scan.get();
         scan.returns.run(py, self.threads, Some(&self.candidates), |matrix, runner| {
-            work(&evidence::Evidence::new(matrix, &scan.excess.0)?, runner)
+            let evidence = match &scan.fitted {
+                Some((factors, exposures)) => evidence::Evidence::net_of(matrix, factors.series(), exposures)?,
+                None => evidence::Evidence::new(matrix, &scan.excess.0)?,
+            };
+            assert!(!evidence.evaluated.is_empty(), "the returns did not come from a Panel");
+            work(&evidence, runner)
         })
+    }
+
+    /// Periods and candidates.
+    pub fn shape(&self, py: Python) -> (usize, usize) {
+        let shape = self.scan.get().returns.values.bind(py).shape();
+        (shape[0], shape[1])
     }
 }
 
@@ -217,11 +152,12 @@ impl Evidence {
 
     /// Refuses a candidate that would clear and is not a strategy's own returns.
     #[allow(clippy::too_many_arguments, reason = "each is passed by name")]
-    #[pyo3(signature = (*, contenders, subject, critical_t, min_active_periods, is_from_equity, has_benchmark, risk_free))]
+    #[pyo3(signature = (*, contenders, lacks_alpha, subject, critical_t, min_active_periods, is_from_equity, has_benchmark, risk_free))]
     fn scrutinise(
         &self,
         py: Python,
         contenders: PyReadonlyArray1<bool>,
+        lacks_alpha: PyReadonlyArray1<bool>,
         subject: Option<usize>,
         critical_t: Option<f64>,
         min_active_periods: usize,
@@ -231,9 +167,22 @@ impl Evidence {
     ) -> PyResult<()> {
         let (contenders, rates) = (contenders.as_array().to_vec(), risk_free.map(|rates| rates.as_array().to_vec()));
         let (raw, periods_per_year) = (&self.scan.get().raw.0, self.periods_per_year);
-        let origin = Origin { raw, is_from_equity, has_benchmark, risk_free: rates.as_deref(), periods_per_year };
-        let winners = Winners { contenders: &contenders, subject, critical_t, min_active_periods };
-        self.run(py, |evidence, runner| scrutinise(evidence, &origin, &winners, runner))
+        let (lacks_alpha, risk_free) = (&lacks_alpha.as_array().to_vec(), rates.as_deref());
+        let winners = Winners { contenders: &contenders, lacks_alpha, subject, critical_t, min_active_periods };
+        let factors = self.scan.get().fitted.as_ref().map(|(factors, _)| factors.series());
+        self.run(py, |evidence, runner| {
+            let market = if has_benchmark { evidence.matrix.baseline } else { factors };
+            scrutinise(evidence, &Origin { raw, is_from_equity, market, risk_free, periods_per_year }, &winners, runner)
+        })
+    }
+
+    /// Ascending `columns`, one after another, as the statistics see them.
+    fn net_returns(&self, py: Python, columns: Vec<usize>) -> PyResult<Array<f64>> {
+        if !columns.is_sorted_by(|a, b| a < b) || columns.last().is_some_and(|&last| last >= self.shape(py).1) {
+            return Err(misshapen());
+        }
+        let returns = self.run(py, |evidence, runner| evidence.net_returns(&columns, runner))?;
+        Ok(PyArray1::from_vec(py, returns).unbind())
     }
 
     fn format_1_digest(&self, py: Python) -> PyResult<String> {

@@ -7,6 +7,7 @@
 mod block_length;
 pub(crate) mod block_sums;
 mod draws;
+pub(crate) mod short_lives;
 
 pub(crate) use draws::Resampler;
 
@@ -35,6 +36,16 @@ impl Bootstrap {
             "block_length must be at least 1, or None to choose it."
         );
         Ok(())
+    }
+
+    /// The block length of a candidate that lives for `periods`, if the sweep's is `length`.
+    pub(crate) fn own_block_length(&self, length: usize, periods: usize) -> usize {
+        if self.block_length.is_some() { length } else { length.min(periods / block_length::MIN_CHOSEN_BLOCKS) }
+    }
+
+    /// Whether a life of `periods` holds enough blocks of a length that was given.
+    pub(crate) fn fits(&self, periods: usize) -> bool {
+        self.block_length.is_none_or(|given| given <= periods / block_length::MIN_GIVEN_BLOCKS)
     }
 
     /// Settles the block length, from the dependence in `columns` unless one was given.

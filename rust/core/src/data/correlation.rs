@@ -123,7 +123,7 @@ fn pack<E: Precision>(
         let length = panel.len() / width;
         let tiles = evidence.matrix.read(runner, columns, first..first + length, buffer)?;
         for (number, (columns, tile)) in columns.chunks(LANES).zip(tiles.chunks_mut(length)).enumerate() {
-            evidence.standardise(runner.level, columns, tile, 1.0);
+            evidence.normalise(runner.level, columns, tile);
             dispatch!(runner.level, _ => {
                 for (row, target) in tile.iter().zip(panel.chunks_exact_mut(width)) {
                     target[number * LANES..][..LANES].copy_from_slice(&row.0.map(E::from_double));

@@ -26,7 +26,7 @@ fn encoded(value: f64) -> [u8; 8] {
 pub fn of_candidates(matrix: Matrix, runner: &Runner) -> Result<Vec<[u8; blake3::OUT_LEN]>> {
     runner.announce("Taking the digest", 0, 1);
     let columns: Vec<usize> = (0..matrix.candidates).collect();
-    let tiles = matrix.without_baseline().map_tiles(
+    let tiles = matrix.raw().map_tiles(
         &columns,
         NANOSECONDS_TO_FINISH * LANES + 12 * matrix.periods,
         runner,
@@ -56,7 +56,7 @@ pub fn of_format_1(matrix: Matrix, runner: &Runner) -> Result<String> {
     const _: () = assert!(LANES == WIDTH, "format 1 needs its columns read eight at a time");
     runner.announce("Taking the digest", 0, 1);
     let columns: Vec<usize> = (0..matrix.candidates).collect();
-    let tiles = matrix.without_baseline().map_tiles(&columns, 12 * matrix.periods, runner, |columns, tile| {
+    let tiles = matrix.raw().map_tiles(&columns, 12 * matrix.periods, runner, |columns, tile| {
         let mut hasher = blake3::Hasher::new();
         let mut bytes = [[[0; 8]; WIDTH]; VALUES_AT_ONCE / WIDTH];
         for rows in tile.chunks(bytes.len()) {

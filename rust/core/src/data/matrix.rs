@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
+use crate::data::moments::Moments;
+use crate::data::series::{Series, SeriesTile};
 use crate::runtime::error::Result;
 use crate::runtime::memory::zeroed;
 use crate::runtime::parallel::Runner;
@@ -36,19 +38,28 @@ impl Row {
     pub fn of(columns: &[usize], value: impl Fn(usize) -> f64) -> Self {
         Self(std::array::from_fn(|lane| value(columns[lane.min(columns.len() - 1)])))
     }
+
+    /// A row for each of the `width` values that `table` holds for every column.
+    pub(crate) fn table(columns: &[usize], table: &[f64], width: usize) -> Vec<Self> {
+        (0..width).map(|at| Self::of(columns, |column| table[column * width + at])).collect()
+    }
 }
 
 /// Room for rows. It is aligned by hand, since glibc cannot reuse aligned blocks and would waste gigabytes over a batch.
 #[derive(Default)]
-pub(crate) struct Buffer(Vec<f64>);
+pub(crate) struct Buffer {
+    values: Vec<f64>,
+    /// For a series that is read beside the rows.
+    spare: Option<Box<Buffer>>,
+}
 
 impl Buffer {
-    fn rows(&mut self, count: usize) -> Result<&mut [Row]> {
+    fn rows(&mut self, count: usize) -> Result<(&mut [Row], &mut Option<Box<Self>>)> {
         let needed = (count + 1) * LANES;
-        if self.0.len() < needed {
-            self.0 = zeroed(needed, "Reading the returns")?;
+        if self.values.len() < needed {
+            self.values = zeroed(needed, "Reading the returns")?;
         }
-        Ok(&mut bytemuck::pod_align_to_mut(&mut self.0).1[..count])
+        Ok((&mut bytemuck::pod_align_to_mut(&mut self.values).1[..count], &mut self.spare))
     }
 }
 
@@ -58,33 +69,44 @@ pub enum Lines<'a> {
     Candidates(Vec<&'a [f64]>),
 }
 
-/// Periods by candidates, less an optional baseline for each period.
+/// Factors, and the exposure of each candidate to each: candidates by factors.
+#[derive(Clone, Copy)]
+pub(crate) struct Hedge<'a> {
+    pub factors: Series<'a>,
+    pub betas: &'a [f64],
+}
+
+/// Periods by candidates. Whatever is to be taken off the returns is taken off each tile as it is read.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
-    lines: &'a Lines<'a>,
-    pub(crate) baseline: Option<&'a [f64]>,
+    pub(crate) lines: &'a Lines<'a>,
+    pub baseline: Option<Series<'a>>,
+    pub(crate) hedge: Option<Hedge<'a>>,
+    /// With these, a period outside a candidate's life reads as its mean, and so as zero once it is centred.
+    pub(crate) outside_life: Option<&'a [Moments]>,
     pub periods: usize,
     pub candidates: usize,
 }
 
 impl<'a> Matrix<'a> {
-    pub fn new(lines: &'a Lines<'a>, baseline: Option<&'a [f64]>) -> Self {
+    pub fn new(lines: &'a Lines<'a>, baseline: Option<Series<'a>>) -> Self {
         let length = |lines: &[&[f64]]| lines.first().map_or(0, |line| line.len());
         let (periods, candidates) = match lines {
             Lines::Periods(rows) => (rows.len(), length(rows)),
             Lines::Candidates(columns) => (length(columns), columns.len()),
         };
-        Self { lines, baseline, periods, candidates }
+        Self { lines, baseline, hedge: None, outside_life: None, periods, candidates }
     }
 
-    pub(crate) fn without_baseline(self) -> Self {
-        Self { baseline: None, ..self }
+    /// The returns as they were given.
+    pub(crate) fn raw(self) -> Self {
+        Self::new(self.lines, None)
     }
 
-    pub(crate) fn raw_column(&self, column: usize) -> Vec<f64> {
+    pub(crate) fn raw_column(&self, column: usize, rows: Range<usize>) -> Vec<f64> {
         match self.lines {
-            Lines::Periods(rows) => rows.iter().map(|row| row[column]).collect(),
-            Lines::Candidates(columns) => columns[column].to_vec(),
+            Lines::Periods(periods) => periods[rows].iter().map(|row| row[column]).collect(),
+            Lines::Candidates(columns) => columns[column][rows].to_vec(),
         }
     }
 
@@ -109,7 +131,7 @@ impl<'a> Matrix<'a> {
         Ok(answers.into_iter().flatten().collect())
     }
 
-    /// Copies `periods` of ascending `columns` into `buffer`, one tile after another, and subtracts the baseline.
+    /// Copies `periods` of ascending `columns` into `buffer`, one tile after another, less the baseline and the hedge.
     pub(crate) fn read<'b>(
         &self,
         runner: &Runner,
@@ -117,7 +139,7 @@ impl<'a> Matrix<'a> {
         periods: Range<usize>,
         buffer: &'b mut Buffer,
     ) -> Result<&'b mut [Row]> {
-        let tiles = buffer.rows(columns.len().div_ceil(LANES) * periods.len())?;
+        let (tiles, spare) = buffer.rows(columns.len().div_ceil(LANES) * periods.len())?;
         dispatch!(runner.level, simd => {
             match self.lines {
                 Lines::Periods(rows) => copy_rows(&rows[periods.clone()], columns, tiles),
@@ -128,21 +150,52 @@ impl<'a> Matrix<'a> {
                     }
                 }
             }
-            if let Some(baseline) = self.baseline {
-                for tile in tiles.chunks_mut(periods.len()) {
-                    subtract(simd, tile, &baseline[periods.clone()]);
-                }
-            }
         });
+        for (columns, tile) in columns.chunks(LANES).zip(tiles.chunks_mut(periods.len())) {
+            self.take_off(runner, columns, periods.clone(), tile, spare)?;
+        }
         runner.checkpoint()?;
         Ok(tiles)
+    }
+
+    fn take_off(
+        &self,
+        runner: &Runner,
+        columns: &[usize],
+        periods: Range<usize>,
+        tile: &mut [Row],
+        spare: &mut Option<Box<Buffer>>,
+    ) -> Result<()> {
+        if let Some(baseline) = self.baseline {
+            let levels = baseline.tile(runner, columns, periods.clone(), spare)?;
+            dispatch!(runner.level, simd => subtract(simd, tile, levels));
+        }
+        if let Some(Hedge { factors, betas }) = self.hedge {
+            let betas = Row::table(columns, betas, factors.count());
+            let factors = factors.tile(runner, columns, periods, spare)?;
+            dispatch!(runner.level, simd => factors.subtract_from(simd, tile, &betas));
+        }
+        if let Some(moments) = self.outside_life {
+            let mean = Row::of(columns, |column| moments[column].mean);
+            dispatch!(runner.level, simd => replace_missing(simd, tile, &mean));
+        }
+        Ok(())
     }
 }
 
 #[inline(always)]
-fn subtract<S: Simd>(simd: S, tile: &mut [Row], baseline: &[f64]) {
-    for (row, &level) in tile.iter_mut().zip(baseline) {
-        row.store(row.load(simd) - level);
+fn subtract<S: Simd>(simd: S, tile: &mut [Row], levels: SeriesTile) {
+    for (period, row) in tile.iter_mut().enumerate() {
+        row.store(row.load(simd) - levels.at(simd, period, 0));
+    }
+}
+
+#[inline(always)]
+fn replace_missing<S: Simd>(simd: S, tile: &mut [Row], replacement: &Row) {
+    let replacement = replacement.load(simd);
+    for row in tile {
+        let value = row.load(simd);
+        row.store(value.simd_eq(value).select(value, replacement));
     }
 }
 
@@ -214,7 +267,7 @@ mod tests {
             Lines::Candidates(by_column.chunks(periods).collect()),
         ] {
             let mut buffer = Buffer::default();
-            let tiles = Matrix::new(&lines, Some(&baseline))
+            let tiles = Matrix::new(&lines, Some(Series::one(&baseline)))
                 .read(&crate::runtime::parallel::unwatched(1), &columns, 2..periods, &mut buffer)
                 .unwrap();
             for (tile, columns) in tiles.chunks(periods - 2).zip(columns.chunks(LANES)) {

@@ -1,7 +1,11 @@
-//! The returns: how they are read, what one scan of them tells, their correlations and their digests.
+//! The returns: how they are read, what is taken off them, what one scan tells, their correlations and their digests.
 
 pub(crate) mod correlation;
 pub mod digest;
 pub mod evidence;
+pub mod exposures;
+mod least_squares;
+pub(crate) mod lives;
 pub mod matrix;
 pub mod moments;
+pub mod series;

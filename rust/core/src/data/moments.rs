@@ -2,20 +2,28 @@
 
 use fearless_simd::{dispatch, f64x8, i64x8, prelude::*};
 
+use crate::data::lives::Lives;
 use crate::data::matrix::{LANES, Matrix, Row};
+use crate::data::series::SeriesTile;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
 pub(crate) const USUAL_BLOCKS: usize = 16;
 /// Values that differ by less than this share of their size differ only by rounding.
 pub(crate) const ROUNDING: f64 = 1e-9;
+/// Kurtosis needs this many.
+const MIN_PERIODS: usize = 4;
 
-/// One candidate's returns less the baseline. The moments mean nothing unless the column is finite and varies.
+/// One candidate's returns over its life, less the baseline. The moments mean nothing unless the column is finite and varies.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Moments {
     pub finite: bool,
-    /// Constant but for rounding, before or after the baseline is subtracted.
+    /// Constant but for rounding, before or after the baseline is subtracted, or too short-lived to tell.
     pub constant: bool,
+    pub first_row: usize,
+    pub periods: usize,
+    /// How many times larger the variance of the mean is for the betas having been fitted, and 1 if none were.
+    pub inflation: f64,
     pub minimum: f64,
     pub maximum: f64,
     /// The largest magnitude before or after the baseline is subtracted, which sets the size of rounding errors.
@@ -42,6 +50,20 @@ impl Moments {
     pub fn is_evaluated(&self) -> bool {
         self.finite && !self.constant
     }
+
+    pub fn life(&self) -> std::ops::Range<usize> {
+        self.first_row..self.first_row + self.periods
+    }
+
+    /// The number of independent periods that would fix a plain mean as well as this one is fixed.
+    pub(crate) fn worth_periods(&self) -> f64 {
+        self.periods as f64 / self.inflation
+    }
+
+    /// The t-statistic that independent returns would have.
+    pub(crate) fn plain_t(&self) -> f64 {
+        self.sharpe * self.worth_periods().sqrt()
+    }
 }
 
 /// The rows of one of `blocks` contiguous blocks, which differ in length by at most one.
@@ -50,7 +72,9 @@ pub(crate) fn block_rows(block: usize, blocks: usize, periods: usize) -> std::op
 }
 
 /// The moments of every column as it was given and, if the matrix has a baseline, less that. The returns are read once.
-pub fn scan(matrix: Matrix, runner: &Runner) -> Result<(Vec<Moments>, Option<Vec<Moments>>)> {
+///
+/// If they are `ragged`, a column lives from its first value to its last.
+pub fn scan(matrix: Matrix, ragged: bool, runner: &Runner) -> Result<(Vec<Moments>, Option<Vec<Moments>>)> {
     runner.announce("Checking the returns", 0, 1);
     let columns: Vec<usize> = (0..matrix.candidates).collect();
     let flattened = |tiles: Vec<[Moments; LANES]>| {
@@ -58,16 +82,32 @@ pub fn scan(matrix: Matrix, runner: &Runner) -> Result<(Vec<Moments>, Option<Vec
         moments.truncate(matrix.candidates);
         moments
     };
-    let of_tile = |tile: &mut [Row], baseline| dispatch!(runner.level, simd => scan_tile(simd, tile, baseline));
-    if matrix.baseline.is_none() {
-        let tiles = matrix.map_tiles(&columns, 4 * matrix.periods, runner, |_, tile| Ok(of_tile(tile, None)))?;
-        return Ok((flattened(tiles), None));
-    }
-    let tiles = matrix.without_baseline().map_tiles(&columns, 7 * matrix.periods, runner, |_, tile| {
-        Ok((of_tile(tile, None), of_tile(tile, matrix.baseline)))
+    let lives_in = |tile: &[Row]| if ragged { Lives::found_in(tile) } else { Lives::whole(tile.len()) };
+    let Some(baseline) = matrix.baseline else {
+        let of_raw = |_: &[usize], tile: &mut [Row]| Ok(of_tile(tile, None, &lives_in(tile), runner));
+        return Ok((flattened(matrix.map_tiles(&columns, 4 * matrix.periods, runner, of_raw)?), None));
+    };
+    let tiles = matrix.raw().map_tiles(&columns, 7 * matrix.periods, runner, |columns, tile| {
+        let (lives, mut spare) = (lives_in(tile), None);
+        let levels = baseline.tile(runner, columns, 0..matrix.periods, &mut spare)?;
+        Ok((of_tile(tile, None, &lives, runner), of_tile(tile, Some(levels), &lives, runner)))
     })?;
     let (raw, excess) = tiles.into_iter().unzip();
     Ok((flattened(raw), Some(flattened(excess))))
+}
+
+/// Takes the baseline, if there is one, off the tile.
+pub(super) fn of_tile(
+    tile: &mut [Row],
+    baseline: Option<SeriesTile>,
+    lives: &Lives,
+    runner: &Runner,
+) -> [Moments; LANES] {
+    if lives.are_whole(tile.len()) {
+        dispatch!(runner.level, simd => scan_tile::<_, false>(simd, tile, baseline, lives))
+    } else {
+        dispatch!(runner.level, simd => scan_tile::<_, true>(simd, tile, baseline, lives))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -83,8 +123,10 @@ impl<S: Simd> Extent<S> {
     }
 
     #[inline(always)]
-    fn include(&mut self, values: f64x8<S>) {
-        (self.low, self.high) = (values.min(self.low), values.max(self.high));
+    fn include<const RAGGED: bool>(&mut self, simd: S, values: f64x8<S>, period: usize, lives: &Lives) {
+        let (low, high) = (values.min(self.low), values.max(self.high));
+        self.low = if RAGGED { lives.choose(simd, period, low, self.low) } else { low };
+        self.high = if RAGGED { lives.choose(simd, period, high, self.high) } else { high };
     }
 
     fn size(&self, lane: usize) -> f64 {
@@ -96,18 +138,27 @@ impl<S: Simd> Extent<S> {
     }
 }
 
-/// Takes the baseline, if there is one, off the tile.
 #[inline(always)]
-fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [Moments; LANES] {
+fn in_life<S: Simd, const RAGGED: bool>(simd: S, values: f64x8<S>, period: usize, lives: &Lives) -> f64x8<S> {
+    if RAGGED { lives.or_zero(simd, period, values) } else { values }
+}
+
+#[inline(always)]
+fn scan_tile<S: Simd, const RAGGED: bool>(
+    simd: S,
+    tile: &mut [Row],
+    baseline: Option<SeriesTile>,
+    lives: &Lives,
+) -> [Moments; LANES] {
     let zero = f64x8::splat(simd, 0.0);
     let (mut raw, mut excess) = (Extent::empty(simd), Extent::empty(simd));
     // A true mask is −1, so subtracting it counts.
     let [mut trading, mut differing, mut gaining, mut losing] = [i64x8::splat(simd, 0); 4];
     if let Some(baseline) = baseline {
-        for (row, &level) in tile.iter_mut().zip(baseline) {
-            let value = row.load(simd);
-            raw.include(value);
-            trading -= value.simd_ne(zero).to_vector();
+        for (period, row) in tile.iter_mut().enumerate() {
+            let (value, level) = (row.load(simd), baseline.at(simd, period, 0));
+            raw.include::<RAGGED>(simd, value, period, lives);
+            trading -= in_life::<S, RAGGED>(simd, value, period, lives).simd_ne(zero).to_vector();
             differing -= (value - level).abs().simd_gt(value.abs() * ROUNDING).to_vector();
             row.store(value - level);
         }
@@ -115,9 +166,10 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
     let (mut sum, mut fingerprint) = (zero, zero);
     let mut block_sums = [zero; USUAL_BLOCKS];
     for (block, block_sum) in block_sums.iter_mut().enumerate() {
-        for row in &tile[block_rows(block, USUAL_BLOCKS, tile.len())] {
-            let value = row.load(simd);
-            excess.include(value);
+        let rows = block_rows(block, USUAL_BLOCKS, tile.len());
+        for (row, period) in tile[rows.clone()].iter().zip(rows) {
+            let value = in_life::<S, RAGGED>(simd, row.load(simd), period, lives);
+            excess.include::<RAGGED>(simd, value, period, lives);
             *block_sum += value;
             fingerprint += *block_sum;
             losing -= value.simd_lt(zero).to_vector();
@@ -131,12 +183,13 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
     }
 
     // Centred, and scaled to a range of 1, so that neither a large mean nor the units cost accuracy.
-    let count = tile.len() as f64;
-    let (rough_mean, scale) = (sum / count, f64x8::splat(simd, 1.0) / (excess.high - excess.low));
-    let (powers, products) = central_sums(simd, tile, rough_mean, scale);
+    let (rough_mean, scale) = (sum / lives.periods(simd), f64x8::splat(simd, 1.0) / (excess.high - excess.low));
+    let (powers, products) = central_sums::<S, RAGGED>(simd, tile, rough_mean, scale, lives);
 
     // Borrowed instead of moved, the sums would be kept in memory throughout the loops above.
     std::array::from_fn(move |lane| {
+        let life = lives.rows(lane);
+        let count = life.len() as f64;
         // `shift` is what rounding left of the mean.
         let [shift, second, third, fourth] = powers.map(|power| power[lane] / count);
         let m2 = second - shift * shift;
@@ -144,7 +197,7 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
         let m4 = fourth - shift * (4.0 * third - shift * (6.0 * second - 3.0 * shift * shift));
         let size = raw.size(lane).max(excess.size(lane));
         // A sum can also overflow, so the cells have the last word.
-        let finite = sum[lane].is_finite() || tile.iter().all(|row| row.0[lane].is_finite());
+        let finite = sum[lane].is_finite() || tile[life.clone()].iter().all(|row| row.0[lane].is_finite());
         let flat = raw.range(lane) <= ROUNDING * raw.size(lane) || excess.range(lane) <= ROUNDING * size;
         let varies = excess.range(lane) > 0.0;
         let mean = if varies { rough_mean[lane] + shift * excess.range(lane) } else { excess.low[lane] };
@@ -153,7 +206,10 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
         let known = |value: f64| if finite && !value.is_nan() { value } else { f64::NAN };
         Moments {
             finite,
-            constant: finite && flat,
+            constant: finite && (flat || (RAGGED && life.len() < MIN_PERIODS)),
+            first_row: life.start,
+            periods: life.len(),
+            inflation: 1.0,
             minimum: excess.low[lane],
             maximum: excess.high[lane],
             size,
@@ -174,14 +230,20 @@ fn scan_tile<S: Simd>(simd: S, tile: &mut [Row], baseline: Option<&[f64]>) -> [M
 /// The sums of the first four powers of the deviations, and of each times the one before.
 // On its own, since AVX2 has only just enough registers for it.
 #[inline(never)]
-fn central_sums<S: Simd>(simd: S, tile: &[Row], rough_mean: f64x8<S>, scale: f64x8<S>) -> ([f64x8<S>; 4], f64x8<S>) {
+fn central_sums<S: Simd, const RAGGED: bool>(
+    simd: S,
+    tile: &[Row],
+    rough_mean: f64x8<S>,
+    scale: f64x8<S>,
+    lives: &Lives,
+) -> ([f64x8<S>; 4], f64x8<S>) {
     simd.vectorize(
         #[inline(always)]
         move || {
             let zero = f64x8::splat(simd, 0.0);
             let (mut powers, mut products, mut previous) = ([zero; 4], zero, zero);
-            for row in tile.iter() {
-                let deviation = (row.load(simd) - rough_mean) * scale;
+            for (period, row) in tile.iter().enumerate() {
+                let deviation = in_life::<S, RAGGED>(simd, (row.load(simd) - rough_mean) * scale, period, lives);
                 products = deviation.mul_add_precise(previous, products);
                 previous = deviation;
                 let square = deviation * deviation;

@@ -1,11 +1,11 @@
 //! The one table of criteria. The verdict, its text, its report and the checks on a stored record all read it.
 
 use super::Search;
+use super::family::Tested;
 use super::policy::Policy;
 use crate::data::evidence::Evidence;
 use crate::statistics::cscv::Overfitting;
 use crate::statistics::dsr::Deflated;
-use crate::statistics::familywise::Familywise;
 use crate::statistics::rerun;
 use crate::statistics::steering::Steering;
 
@@ -21,6 +21,8 @@ pub struct Rule {
     pub title: &'static str,
     /// What the value means, for a reader. `{value}` stands for it, and `{share}` for it in per cent.
     pub sentence: &'static str,
+    /// Whether the value is a p-value from the bootstrap, which another seed would move.
+    is_resampled: bool,
     /// A column's value and its limit, or `None` where the rule does not apply. A NaN meets no limit.
     measure: fn(&Findings, usize) -> Option<(f64, f64)>,
 }
@@ -31,6 +33,7 @@ pub const RULES: &[Rule] = &[
         direction: Direction::AtLeast,
         title: "deflated Sharpe ratio (DSR)",
         sentence: "There is {share} confidence that its true ratio is above DSR's hurdle for this many trials.",
+        is_resampled: false,
         measure: |found, column| Some((found.deflated_sharpe.dsr[column], found.policy.min_dsr?)),
     },
     Rule {
@@ -38,9 +41,29 @@ pub const RULES: &[Rule] = &[
         direction: Direction::AtMost,
         title: "family-wise p-value",
         sentence: "With no skill at all, {share} of sweeps like this would show a result as strong.",
+        is_resampled: true,
         measure: |found, column| {
-            let p_value = found.familywise_test.map_or(f64::NAN, |test| test.p_value[column]);
+            let p_value = found.tested.returns.as_ref().map_or(f64::NAN, |test| test.p_value[column]);
             Some((p_value, found.policy.max_familywise_p?))
+        },
+    },
+    Rule {
+        key: "max_alpha_p",
+        direction: Direction::AtMost,
+        title: "alpha's family-wise p-value",
+        sentence: "With nothing but exposure to the benchmark, {share} of sweeps like this would show as much alpha.",
+        is_resampled: true,
+        measure: |found, column| Some((found.tested.alpha_p.as_ref()?[column], found.policy.level())),
+    },
+    Rule {
+        key: "max_alpha_p_after_interest",
+        direction: Direction::AtMost,
+        title: "alpha's p-value after interest",
+        sentence: "With nothing but exposure and interest, {share} of sweeps like this would show as much alpha.",
+        is_resampled: true,
+        measure: |found, column| {
+            let p_value = found.tested.alpha_p_after_interest.as_ref()?[column];
+            (!p_value.is_nan()).then_some((p_value, found.policy.level()))
         },
     },
     Rule {
@@ -48,6 +71,7 @@ pub const RULES: &[Rule] = &[
         direction: Direction::AtLeast,
         title: "active periods",
         sentence: "It took a position of its own in {value} periods.",
+        is_resampled: false,
         measure: |found, column| {
             Some((found.evidence.moments[column].active_periods.into(), found.policy.min_active_periods? as f64))
         },
@@ -57,6 +81,7 @@ pub const RULES: &[Rule] = &[
         direction: Direction::AtMost,
         title: "overfitting (PBO)",
         sentence: "The winner on half of the history fell in the bottom half on the rest {share} of the time.",
+        is_resampled: false,
         measure: |found, _| Some((found.pbo.map_or(f64::NAN, |it| it.pbo), found.policy.max_pbo?)),
     },
     Rule {
@@ -64,6 +89,7 @@ pub const RULES: &[Rule] = &[
         direction: Direction::AtLeast,
         title: "t-statistic, for a steered search",
         sentence: "The limit is the most that luck could give, however the trials were chosen from earlier results.",
+        is_resampled: false,
         measure: |found, column| found.steering?.held_at(column).map(|held| (held.t_statistic, held.bar)),
     },
     Rule {
@@ -71,6 +97,7 @@ pub const RULES: &[Rule] = &[
         direction: Direction::AtMost,
         title: "rerun p-value",
         sentence: "On prices with no direction to predict, the same search did as well {share} of the time.",
+        is_resampled: false,
         measure: |found, column| match found.search {
             Search::Rerun(null_winners) => {
                 Some((rerun::p_value(found.evidence.moments[column].sharpe, null_winners), found.policy.level()))
@@ -104,13 +131,32 @@ pub(super) struct Findings<'a> {
     pub policy: &'a Policy,
     pub evidence: &'a Evidence<'a>,
     pub deflated_sharpe: &'a Deflated,
-    pub familywise_test: Option<&'a Familywise>,
+    pub tested: &'a Tested,
     pub pbo: Option<&'a Overfitting>,
     pub steering: Option<&'a Steering>,
     pub search: Search<'a>,
 }
 
 impl Findings<'_> {
+    pub fn meets_all(&self, column: usize) -> bool {
+        self.criteria_of(column).all(|it| it.passed)
+    }
+
+    /// A column's highest resampled p-value, if it has one and meets every other rule.
+    pub fn deciding_p_value(&self, column: usize) -> Option<f64> {
+        let mut highest = None;
+        for rule in RULES {
+            match (rule.measure)(self, column) {
+                Some((value, _)) if rule.is_resampled && !value.is_nan() => {
+                    highest = Some(value.max(highest.unwrap_or(0.0)))
+                }
+                Some((value, limit)) if !rule.is_met(value, limit) => return None,
+                _ => {}
+            }
+        }
+        highest
+    }
+
     pub fn criteria_of(&self, column: usize) -> impl Iterator<Item = Criterion> {
         RULES.iter().filter_map(move |rule| {
             let (value, limit) = (rule.measure)(self, column)?;

@@ -1,25 +1,26 @@
 //! The gate: the diagnostics, joined by a policy into a verdict.
 
+pub mod alpha;
 pub mod criteria;
+mod family;
 pub mod policy;
 pub mod scrutiny;
+mod trials;
 
-use crate::bootstrap::{Bootstrap, MAX_RESAMPLES};
 use crate::data::evidence::Evidence;
-use crate::runtime::error::{Code, Error, Result, ensure};
+use crate::runtime::error::{Code, Error, Result};
 use crate::runtime::parallel::Runner;
 use crate::statistics::cluster::{Clusters, cluster_trials};
 use crate::statistics::cscv::{self, Metric, Overfitting};
-use crate::statistics::dsr::{self, Deflated, Trials};
+use crate::statistics::dsr::{self, Deflated};
 use crate::statistics::estimates::{Estimates, PathSharpes};
-use crate::statistics::familywise::{self, Familywise};
+use crate::statistics::familywise::Familywise;
 use crate::statistics::min_trl::{TrackRecord, min_track_record};
-use crate::statistics::steering::{self, Question, Steering};
+use crate::statistics::steering::{self, Measure, Question, Steering};
+use alpha::{Alpha, Benchmark};
 use criteria::{Criterion, Findings};
+use family::Family;
 use policy::{Policy, USUAL_CONFIDENCE};
-
-/// Ten times the fewest at which a p-value could still reach 0.05, so that the draws do not decide it.
-const RESAMPLES_PER_UNSEEN_TRIAL: usize = 200;
 
 /// What is known of how the trials were chosen.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,6 +41,9 @@ pub struct Submission<'a> {
     pub periods_per_year: Option<f64>,
     pub strict: bool,
     pub search: Search<'a>,
+    pub benchmark: Option<Benchmark<'a>>,
+    /// What a period's interest could be, where there are exposures and the rate is unknown.
+    pub ordinary_interest: Option<f64>,
 }
 
 /// A diagnostic that no criterion needs may be missing, and then holds the reason.
@@ -63,6 +67,17 @@ pub struct Verdict {
     pub familywise_test: Result<Familywise>,
     /// `None` if the search was declared fixed or was rerun, or no candidate met the other criteria.
     pub steering: Option<Steering>,
+    /// `None` with neither a benchmark nor factors.
+    pub alpha: Option<Alpha>,
+    /// `None` without a benchmark.
+    pub alpha_p: Option<Vec<f64>>,
+    /// `None` unless the rate is unknown, and NaN where interest could add nothing.
+    pub alpha_p_after_interest: Option<Vec<f64>>,
+    /// The columns that were left out of the variance of the Sharpe ratios.
+    pub proven_losers: Vec<usize>,
+    pub variance_by_luck: f64,
+    /// Whether the bootstrap did more than centre the returns and take the resamples that were asked for.
+    pub is_resampled_anew: bool,
 }
 
 pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runner: &Runner) -> Result<Verdict> {
@@ -77,45 +92,66 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
 
     let estimates =
         Estimates::new(evidence, policy.error_model, submission.path_sharpes, submission.periods_per_year, runner)?;
-    let familywise_test = test_family(evidence, &active, policy, submission.unseen_trials, runner);
-    let familywise_test = required_if(policy.max_familywise_p.is_some(), familywise_test)?;
+    let Submission { benchmark, unseen_trials, search, .. } = *submission;
+    let betas = benchmark.map(|it| it.fit(evidence, runner)).transpose()?;
+    let net_of_beta = benchmark.zip(betas.as_ref()).map(|(it, betas)| it.net_of_beta(evidence, betas)).transpose()?;
+    let exposures = betas.as_ref().or(evidence.exposures);
+    let interest = submission.ordinary_interest.zip(exposures);
+    let interest = interest.map(|(rate, exposures)| alpha::interest(rate, exposures, benchmark.is_some()));
+    let mut family = Family::run(evidence, net_of_beta.as_ref(), interest, &active, policy, unseen_trials, runner)?;
     let pbo = cscv::pbo(evidence, policy.blocks, Metric::Sharpe, 0.0, submission.strict, runner);
     let pbo = required_if(policy.max_pbo.is_some(), pbo)?;
     let cluster_trials = required_if(false, cluster_trials(evidence, policy.distance_threshold, runner))?;
+
     let confidence = policy.min_dsr.unwrap_or(USUAL_CONFIDENCE);
-    let trials = count_trials(evidence, cluster_trials.as_ref().ok(), submission.unseen_trials);
-    let deflated_sharpe = dsr::deflate(evidence, &estimates, trials, confidence)?;
+    let eligible = submission.candidate.as_ref().map_or(active.as_slice(), std::slice::from_ref);
+    let (tested, proven_losers, deflated_sharpe) = loop {
+        let tested = family.tested();
+        let losers =
+            tested.returns.as_ref().ok().filter(|_| !submission.strict).map_or(Vec::new(), trials::proven_losers);
+        let trials = trials::count(evidence, cluster_trials.as_ref().ok(), unseen_trials, &losers);
+        let deflated_sharpe = dsr::deflate(evidence, &estimates, trials, confidence)?;
+        let (pbo, steering) = (pbo.as_ref().ok(), None);
+        let findings =
+            Findings { policy, evidence, deflated_sharpe: &deflated_sharpe, tested: &tested, pbo, steering, search };
+        let best_p = eligible.iter().filter_map(|&column| findings.deciding_p_value(column)).fold(f64::NAN, f64::min);
+        if !family.refine(best_p, runner)? {
+            break (tested, losers, deflated_sharpe);
+        }
+    };
 
     let findings = Findings {
         policy,
         evidence,
         deflated_sharpe: &deflated_sharpe,
-        familywise_test: familywise_test.as_ref().ok(),
+        tested: &tested,
         pbo: pbo.as_ref().ok(),
         steering: None,
-        search: submission.search,
+        search,
     };
-    let meets = |findings: &Findings, column: usize| findings.criteria_of(column).all(|it| it.passed);
-    let contenders: Vec<usize> = active.iter().copied().filter(|&column| meets(&findings, column)).collect();
+    let contenders: Vec<usize> = active.iter().copied().filter(|&column| findings.meets_all(column)).collect();
     let question = Question {
         contenders: &contenders,
         named: submission.candidate,
-        is_declared_steered: submission.search == Search::Steered,
+        is_declared_steered: search == Search::Steered,
         level: policy.level(),
-        unseen_trials: submission.unseen_trials,
-        familywise_test: findings.familywise_test,
+        unseen_trials,
     };
-    let needs_guard = !contenders.is_empty() && matches!(submission.search, Search::Unknown | Search::Steered);
-    let steering = needs_guard.then(|| steering::guard(evidence, &question, runner)).transpose()?;
+    let mut measures = vec![Measure { evidence, familywise_test: tested.returns.as_ref().ok() }];
+    measures.extend(net_of_beta.as_ref().map(|evidence| Measure { evidence, familywise_test: tested.alpha.as_ref() }));
+    let needs_guard = !contenders.is_empty() && matches!(search, Search::Unknown | Search::Steered);
+    let steering = needs_guard.then(|| steering::guard(&measures, &question, runner)).transpose()?;
     let findings = Findings { steering: steering.as_ref(), ..findings };
     let mut is_contender = vec![false; evidence.candidates()];
     contenders.iter().for_each(|&column| is_contender[column] = true);
-    let clears: Vec<bool> = (0..is_contender.len()).map(|at| is_contender[at] && meets(&findings, at)).collect();
+    let clears: Vec<bool> = (0..is_contender.len()).map(|at| is_contender[at] && findings.meets_all(at)).collect();
     // The lead over the hurdle orders candidates as DSR does, and still does where DSR has rounded to 1.
-    let lead = |at: usize| (estimates.sharpe[at] - deflated_sharpe.expected_max_sharpe) / estimates.standard_error[at];
+    let hurdle = |at: usize| deflated_sharpe.expected_max_sharpe * evidence.luck_scale(at);
+    let lead = evidence.per_candidate(|at| (estimates.sharpe[at] - hurdle(at)) / estimates.standard_error[at]);
     let mut ranking = evidence.evaluated.clone();
-    let standing = |column: usize| (clears[column], is_contender[column], is_active(column));
-    ranking.sort_by(|&a, &b| standing(b).cmp(&standing(a)).then(lead(b).total_cmp(&lead(a))));
+    let is_untested = |at: usize| tested.returns.as_ref().is_ok_and(|test| test.p_value[at].is_nan());
+    let standing = |at: usize| (clears[at], is_contender[at], is_active(at) && !is_untested(at));
+    ranking.sort_by(|&a, &b| standing(b).cmp(&standing(a)).then(lead[b].total_cmp(&lead[a])));
     let subject = submission.candidate.unwrap_or(ranking[0]);
 
     Ok(Verdict {
@@ -135,8 +171,17 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
         deflated_sharpe,
         cluster_trials,
         pbo,
-        familywise_test,
+        familywise_test: tested.returns,
         steering,
+        alpha: exposures.map(|it| Alpha {
+            alpha: it.moments.iter().map(|moments| moments.mean).collect(),
+            betas: it.betas.clone(),
+        }),
+        alpha_p: tested.alpha_p,
+        alpha_p_after_interest: tested.alpha_p_after_interest,
+        proven_losers,
+        is_resampled_anew: family.is_resampled_anew(),
+        variance_by_luck: dsr::variance_by_luck(evidence),
     })
 }
 
@@ -145,44 +190,5 @@ fn required_if<T>(required: bool, diagnostic: Result<T>) -> Result<Result<T>> {
     match diagnostic {
         Err(error) if required || error.is_transient() => Err(error),
         kept => Ok(kept),
-    }
-}
-
-fn test_family(
-    evidence: &Evidence,
-    active: &[usize],
-    policy: &Policy,
-    unseen_trials: usize,
-    runner: &Runner,
-) -> Result<Familywise> {
-    let level = policy.level();
-    let for_unseen = unseen_trials.saturating_mul(RESAMPLES_PER_UNSEEN_TRIAL).min(MAX_RESAMPLES);
-    let resamples = policy.bootstrap.resamples.max(for_unseen);
-    let smallest_p = (1.0 + unseen_trials as f64) / (1 + resamples) as f64;
-    ensure!(
-        smallest_p <= level,
-        TooFewResamples,
-        "With {resamples} resamples and {unseen_trials} unseen trials no family-wise p-value can be below \
-         {smallest_p:.3}, so none could meet {level}. Raise resamples (at most 1,000,000), or put the trials in the panel."
-    );
-    ensure!(
-        !active.is_empty() || evidence.periods() < familywise::MIN_PERIODS,
-        TooFewActivePeriods,
-        "No candidate is active in {} periods, so none can enter the family-wise test. Give a longer backtest.",
-        policy.min_active_periods.unwrap_or(0)
-    );
-    familywise::test(evidence, active, 1.0 - level, Bootstrap { resamples, ..policy.bootstrap }, unseen_trials, runner)
-}
-
-/// Without clusters (one candidate, or too many), every candidate is a trial.
-fn count_trials(evidence: &Evidence, clusters: Option<&Clusters>, unseen_trials: usize) -> Trials {
-    let in_panel = clusters.map_or(evidence.candidates(), |it| it.clusters.max(2) + evidence.left_out());
-    // Sharpe ratios that were never seen vary at least as those of skill-less strategies do.
-    let blind = unseen_trials > 0 || (evidence.evaluated.len() == 1 && evidence.left_out() > 0);
-    let least_variance = if blind { 1.0 / (evidence.periods() - 1) as f64 } else { 0.0 };
-    Trials {
-        effective: in_panel as f64 + unseen_trials as f64,
-        raw: evidence.candidates() as u64 + unseen_trials as u64,
-        sharpe_variance: dsr::sharpe_variance(evidence).max(least_variance),
     }
 }

@@ -19,6 +19,7 @@ codes! {
     CandidateLeftOut = "candidate_left_out",
     CarriedForward = "carried_forward",
     CashLike = "cash_like",
+    CollinearFactors = "collinear_factors",
     FlatHalf = "flat_half",
     FollowsBenchmark = "follows_benchmark",
     ImpossibleKurtosis = "impossible_kurtosis",
@@ -36,6 +37,8 @@ codes! {
     TooFewCandidates = "too_few_candidates",
     TooFewResamples = "too_few_resamples",
     TooFewRows = "too_few_rows",
+    TooManyFactors = "too_many_factors",
+    UnequalLives = "unequal_lives",
     UnevenBlocks = "uneven_blocks",
     UnknownPolicyKey = "unknown_policy_key",
     ZeroStandardError = "zero_standard_error",
@@ -51,7 +54,7 @@ impl Code {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Error {
     pub code: Code,
-    /// The cause and the remedy. `{candidate}` stands for the name of `column`, which the core does not know.
+    /// The cause and the remedy. `{candidate}`, or `{name}` alone, stands for `column`, whose name the core does not know.
     pub message: String,
     pub column: Option<usize>,
 }

@@ -8,6 +8,7 @@ use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
 use crate::statistics::cluster::cluster_trials;
 use crate::statistics::estimates::{Estimates, sample_variance};
+use crate::statistics::familywise::MIN_PERIODS;
 use crate::statistics::min_trl::observations_needed;
 
 /// What a Sharpe ratio is deflated for.
@@ -58,34 +59,57 @@ pub fn deflated_sharpe(
             clusters.effective_trials as f64
         }
     };
-    let trials = Trials { effective, raw: evidence.candidates() as u64, sharpe_variance: sharpe_variance(evidence) };
+    let sharpe_variance = sharpe_variance(evidence, &[]);
+    let trials = Trials { effective, raw: evidence.candidates() as u64, sharpe_variance };
     deflate(evidence, estimates, trials, confidence)
 }
 
-/// The sample variance of the evaluated candidates' Sharpe ratios, or 0 for a single one.
-pub(crate) fn sharpe_variance(evidence: &Evidence) -> f64 {
-    let sharpes: Vec<f64> = evidence.evaluated.iter().map(|&column| evidence.moments[column].sharpe).collect();
-    if sharpes.len() < 2 { 0.0 } else { sample_variance(&sharpes) }
+/// The sample variance of the evaluated candidates' Sharpe ratios, as over all the periods, or 0 for a single one.
+///
+/// Leaving out the ascending `losers`, and lives too short to test, never takes it below what luck alone gives.
+pub(crate) fn sharpe_variance(evidence: &Evidence, losers: &[usize]) -> f64 {
+    let of = |columns: &[usize]| {
+        let sharpes: Vec<f64> = columns.iter().map(|&column| evidence.comparable_sharpe(column)).collect();
+        if sharpes.len() < 2 { 0.0 } else { sample_variance(&sharpes) }
+    };
+    let (of_all, least_life) = (of(&evidence.evaluated), MIN_PERIODS.min(evidence.periods()));
+    if losers.is_empty() && !evidence.is_ragged() {
+        return of_all;
+    }
+    let is_kept =
+        |column: &usize| evidence.moments[*column].periods >= least_life && losers.binary_search(column).is_err();
+    let kept: Vec<usize> = evidence.evaluated.iter().copied().filter(is_kept).collect();
+    of_all.min(of(&kept).max(variance_by_luck(evidence)))
+}
+
+/// The variance of the Sharpe ratios of unrelated strategies with no skill.
+pub(crate) fn variance_by_luck(evidence: &Evidence) -> f64 {
+    let longest = evidence.evaluated.iter().map(|&column| &evidence.moments[column]).max_by_key(|it| it.periods);
+    longest.map_or(1.0, |it| it.inflation) / (evidence.periods() - 1) as f64
 }
 
 pub(crate) fn deflate(evidence: &Evidence, estimates: &Estimates, trials: Trials, confidence: f64) -> Result<Deflated> {
     let z = critical_z("confidence", confidence)?;
-    let observations = evidence.periods() as f64;
-    let hurdle = expected_max_sharpe(trials.sharpe_variance, expected_max_z(trials.effective));
+    let full_hurdle = expected_max_sharpe(trials.sharpe_variance, expected_max_z(trials.effective));
     let hurdle_of_all = expected_max_sharpe(trials.sharpe_variance, expected_max_z(trials.raw as f64));
     let Estimates { sharpe, standard_error: error, .. } = estimates;
-    let dsr = evidence.per_candidate(|at| probabilistic_sharpe(sharpe[at], hurdle, error[at]));
+    // A shorter life has a higher hurdle.
+    let scale = evidence.per_candidate(|at| evidence.luck_scale(at));
+    let (hurdle, observations) = (|at: usize| full_hurdle * scale[at], |at: usize| evidence.moments[at].periods as f64);
+    let dsr = evidence.per_candidate(|at| probabilistic_sharpe(sharpe[at], hurdle(at), error[at]));
     Ok(Deflated {
         significant: dsr.iter().map(|&dsr| dsr >= confidence).collect(),
         dsr,
-        p_value: evidence.per_candidate(|at| p_value(sharpe[at], hurdle, error[at])),
-        dsr_all_trials: evidence.per_candidate(|at| probabilistic_sharpe(sharpe[at], hurdle_of_all, error[at])),
+        p_value: evidence.per_candidate(|at| p_value(sharpe[at], hurdle(at), error[at])),
+        dsr_all_trials: evidence
+            .per_candidate(|at| probabilistic_sharpe(sharpe[at], hurdle_of_all * scale[at], error[at])),
         observations_needed: evidence
-            .per_candidate(|at| observations_needed(sharpe[at], hurdle, error[at], observations, z)),
-        sharpe_needed: evidence.per_candidate(|at| sharpe_needed(estimates.observed(at), hurdle, z * error[at])),
-        max_trials: evidence.per_candidate(|at| trials_at_hurdle(sharpe[at] - z * error[at], trials.sharpe_variance)),
+            .per_candidate(|at| observations_needed(sharpe[at], hurdle(at), error[at], observations(at), z)),
+        sharpe_needed: evidence.per_candidate(|at| sharpe_needed(estimates.observed(at), hurdle(at), z * error[at])),
+        max_trials: evidence
+            .per_candidate(|at| trials_at_hurdle((sharpe[at] - z * error[at]) / scale[at], trials.sharpe_variance)),
         trials,
-        expected_max_sharpe: hurdle,
+        expected_max_sharpe: full_hurdle,
         confidence,
     })
 }

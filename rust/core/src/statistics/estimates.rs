@@ -68,7 +68,6 @@ impl Estimates {
         runner: &Runner,
     ) -> Result<Self> {
         let moments = evidence.moments;
-        let observations = evidence.periods() as f64;
         let annual = |factor: &dyn Fn(usize, f64) -> f64| {
             evidence
                 .per_candidate(|at| periods_per_year.map_or(f64::NAN, |count| moments[at].sharpe * factor(at, count)))
@@ -86,7 +85,7 @@ impl Estimates {
         let mut path_factors = vec![0.0; evidence.candidates()];
         for (column, sharpes) in paths {
             path_factors[*column] = path_variance(sharpes).map_err(|error| Error { column: Some(*column), ..error })?
-                * (observations - 1.0);
+                * (moments[*column].periods - 1) as f64;
         }
         let serial_factors = match error_model {
             ErrorModel::Iid => vec![0.0; evidence.candidates()],
@@ -100,7 +99,8 @@ impl Estimates {
                                error of zero. Check that it holds returns.";
                 return Err(Error::about(column, Code::ZeroStandardError, message));
             }
-            estimates.standard_error[column] = standard_error(observed, observations, floor);
+            let (observations, inflation) = (moments[column].periods as f64, moments[column].inflation);
+            estimates.standard_error[column] = standard_error(observed, observations, floor) * inflation.sqrt();
             // At a bandwidth of one the HAC factor is the plain one, but for rounding.
             estimates.error_source[column] = match floor > observed.variance_factor() * (1.0 + ROUNDING) {
                 false => ErrorSource::Iid,

@@ -3,6 +3,7 @@
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use crate::data::evidence::Evidence;
+use crate::data::lives::Lives;
 use crate::data::matrix::{LANES, Row};
 use crate::maths::serial::{MAX_AUTOCORRELATION, andrews_alpha};
 use crate::runtime::error::Result;
@@ -16,9 +17,9 @@ pub fn long_run_variance_factors(evidence: &Evidence, runner: &Runner) -> Result
     runner.announce("Measuring serial correlation", 0, 1);
     let periods = evidence.periods();
     let tiles = evidence.matrix.map_tiles(&evidence.evaluated, 8 * periods, runner, |columns, tile| {
-        evidence.standardise(runner.level, columns, tile, periods as f64);
+        evidence.standardise(runner.level, columns, tile, |periods| periods);
         let half_sharpe = Row::of(columns, |column| evidence.moments[column].sharpe / 2.0);
-        Ok(dispatch!(runner.level, simd => long_run_variance(simd, tile, &half_sharpe)))
+        Ok(dispatch!(runner.level, simd => long_run_variance(simd, tile, &half_sharpe, &evidence.lives(columns))))
     })?;
     let mut factors = vec![0.0; evidence.candidates()];
     for (&column, &factor) in evidence.evaluated.iter().zip(tiles.as_flattened()) {
@@ -28,12 +29,13 @@ pub fn long_run_variance_factors(evidence: &Evidence, runner: &Runner) -> Result
 }
 
 #[inline(always)]
-fn long_run_variance<S: Simd>(simd: S, tile: &mut [Row], half_sharpe: &Row) -> [f64; LANES] {
+fn long_run_variance<S: Simd>(simd: S, tile: &mut [Row], half_sharpe: &Row, lives: &Lives) -> [f64; LANES] {
     let (zero, half_sharpe, periods) = (f64x8::splat(simd, 0.0), half_sharpe.load(simd), tile.len());
     let (mut squares, mut products, mut previous, mut total) = (zero, zero, zero, zero);
-    for row in tile.iter_mut() {
+    let life = lives.periods(simd);
+    for (period, row) in tile.iter_mut().enumerate() {
         let standardised = row.load(simd);
-        let influence = standardised - half_sharpe * (standardised * standardised - 1.0);
+        let influence = lives.or_zero(simd, period, standardised - half_sharpe * (standardised * standardised - 1.0));
         squares += influence * influence;
         products += influence * previous;
         previous = influence;
@@ -42,9 +44,7 @@ fn long_run_variance<S: Simd>(simd: S, tile: &mut [Row], half_sharpe: &Row) -> [
     }
     let bandwidth = Row(std::array::from_fn(|lane| {
         let autocorrelation = (products[lane] / squares[lane]).clamp(-MAX_AUTOCORRELATION, MAX_AUTOCORRELATION);
-        (BARTLETT_SCALE * libm::cbrt(andrews_alpha(autocorrelation) * periods as f64))
-            .max(1.0)
-            .min((periods - 1) as f64)
+        (BARTLETT_SCALE * libm::cbrt(andrews_alpha(autocorrelation) * life[lane])).max(1.0).min(life[lane] - 1.0)
     }));
 
     // The squares of all moving sums of m terms add up to Σ (m − |k|) γ(k), so any bandwidth costs one pass. A
@@ -70,5 +70,5 @@ fn long_run_variance<S: Simd>(simd: S, tile: &mut [Row], half_sharpe: &Row) -> [
         dropped_before = dropped;
     }
     let bandwidth = bandwidth.load(simd);
-    ((shorter + (longer - shorter) * (bandwidth - bandwidth.floor())) / (bandwidth * periods as f64)).to_array()
+    ((shorter + (longer - shorter) * (bandwidth - bandwidth.floor())) / (bandwidth * life)).to_array()
 }

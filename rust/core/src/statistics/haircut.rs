@@ -48,11 +48,12 @@ pub struct Haircuts {
 pub fn haircut_sharpe(evidence: &Evidence, adjustment: Adjustment, unseen_trials: usize) -> Result<Haircuts> {
     ensure!(unseen_trials <= MAX_UNSEEN_TRIALS, LimitExceeded, "unseen_trials can be at most {MAX_UNSEEN_TRIALS}.");
     let raw_trials = evidence.candidates() + unseen_trials;
-    let (tests, observations) = (raw_trials as f64, evidence.periods() as f64);
+    let (tests, observations) = (raw_trials as f64, |column: usize| evidence.moments[column].worth_periods());
     let sharpe = evidence.per_candidate(|column| evidence.moments[column].sharpe);
-    let p_value = evidence.per_candidate(|column| two_sided_p(sharpe[column], observations));
+    let p_value = evidence.per_candidate(|column| two_sided_p(sharpe[column], observations(column)));
     let mut order = evidence.evaluated.clone();
-    order.sort_by(|&a, &b| sharpe[b].abs().total_cmp(&sharpe[a].abs()));
+    let size = evidence.per_candidate(|column| evidence.moments[column].plain_t().abs());
+    order.sort_by(|&a, &b| size[b].total_cmp(&size[a]).then(sharpe[b].abs().total_cmp(&sharpe[a].abs())));
 
     let dependence = match adjustment {
         Adjustment::BenjaminiYekutieli => (1..=raw_trials).rev().map(|rank| 1.0 / rank as f64).sum(),
@@ -78,7 +79,7 @@ pub fn haircut_sharpe(evidence: &Evidence, adjustment: Adjustment, unseen_trials
     let (mut adjusted_p_value, mut haircut_sharpe) = (sharpe.clone(), sharpe.clone());
     for (rank, &column) in order.iter().enumerate() {
         adjusted_p_value[column] = adjusted[rank];
-        haircut_sharpe[column] = cut(sharpe[column], observations, adjusted[rank], multiplier(rank));
+        haircut_sharpe[column] = cut(sharpe[column], observations(column), adjusted[rank], multiplier(rank));
     }
     let haircut =
         evidence.per_candidate(|at| if sharpe[at] == 0.0 { 1.0 } else { 1.0 - haircut_sharpe[at] / sharpe[at] });

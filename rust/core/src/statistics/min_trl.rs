@@ -32,14 +32,14 @@ pub fn min_track_record(
 ) -> Result<TrackRecord> {
     ensure!(reference_sharpe.is_finite(), InvalidParameter, "reference_sharpe must be finite, not {reference_sharpe}.");
     let z = critical_z("confidence", confidence)?;
-    let observations = evidence.periods() as f64;
+    let observations = |at: usize| evidence.moments[at].periods as f64;
     let Estimates { sharpe, standard_error, .. } = estimates;
     let needed = evidence
-        .per_candidate(|at| observations_needed(sharpe[at], reference_sharpe, standard_error[at], observations, z));
+        .per_candidate(|at| observations_needed(sharpe[at], reference_sharpe, standard_error[at], observations(at), z));
     Ok(TrackRecord {
         psr: evidence.per_candidate(|at| probabilistic_sharpe(sharpe[at], reference_sharpe, standard_error[at])),
-        extra_observations: evidence.per_candidate(|at| (needed[at] - observations).max(0.0).ceil()),
-        significant: needed.iter().map(|&needed| observations > needed).collect(),
+        extra_observations: evidence.per_candidate(|at| (needed[at] - observations(at)).max(0.0).ceil()),
+        significant: (0..needed.len()).map(|at| observations(at) > needed[at]).collect(),
         min_track_record: needed,
         reference_sharpe,
         confidence,

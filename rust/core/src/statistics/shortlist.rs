@@ -5,12 +5,15 @@ use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 use crate::statistics::cluster::{MAX_CANDIDATES, cluster_trials};
 
-/// The columns that are active enough, highest Sharpe ratio first. Among equals the earlier comes first.
+/// The columns that are active enough and live to the last row, highest Sharpe ratio first. Among equals the earlier comes first.
 pub fn best_first(evidence: &Evidence, min_active_periods: usize) -> Vec<usize> {
     let moments = evidence.moments;
-    let is_active = |&column: &usize| moments[column].active_periods as usize >= min_active_periods;
+    let is_active = |&column: &usize| {
+        moments[column].active_periods as usize >= min_active_periods
+            && moments[column].life().end == evidence.periods()
+    };
     let mut columns: Vec<usize> = evidence.evaluated.iter().copied().filter(is_active).collect();
-    columns.sort_by(|&a, &b| moments[b].sharpe.total_cmp(&moments[a].sharpe));
+    columns.sort_by(|&a, &b| evidence.comparable_sharpe(b).total_cmp(&evidence.comparable_sharpe(a)));
     columns
 }
 

@@ -10,6 +10,7 @@ mod traits;
 
 use crate::data::evidence::Evidence;
 use crate::data::moments::Moments;
+use crate::data::series::Series;
 use crate::runtime::error::{Code, Error, Result};
 use crate::runtime::parallel::Runner;
 use neighbours::Neighbours;
@@ -48,8 +49,8 @@ pub struct Origin<'a> {
     /// The moments of the returns before any baseline was taken off.
     pub raw: &'a [Moments],
     pub is_from_equity: bool,
-    /// Whether the evidence's baseline is a benchmark.
-    pub has_benchmark: bool,
+    /// The benchmark, or the factors.
+    pub market: Option<Series<'a>>,
     pub risk_free: Option<&'a [f64]>,
     pub periods_per_year: Option<f64>,
 }
@@ -58,6 +59,8 @@ pub struct Origin<'a> {
 pub struct Winners<'a> {
     /// For each column, whether it clears or only the guard stops it.
     pub contenders: &'a [bool],
+    /// For each column, whether its alpha was tested and fell short.
+    pub lacks_alpha: &'a [bool],
     pub subject: Option<usize>,
     /// The t-statistic that the family-wise test needs.
     pub critical_t: Option<f64>,
@@ -69,17 +72,16 @@ pub struct Winners<'a> {
 /// Rows repeat for a whole table, so only the subject is examined for that.
 pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runner: &Runner) -> Result<()> {
     let Winners { contenders, subject, min_active_periods, .. } = *winners;
-    let striking_sharpe = STRIKING_T / (evidence.periods() as f64).sqrt();
     let is_suspect = |&column: &usize| {
         let it = &evidence.moments[column];
         contenders.get(column) == Some(&true)
-            || (it.sharpe > striking_sharpe && it.active_periods as usize >= min_active_periods)
+            || (it.plain_t() > STRIKING_T && it.active_periods as usize >= min_active_periods)
     };
     let suspects: Vec<usize> = evidence.evaluated.iter().copied().filter(is_suspect).collect();
     if suspects.is_empty() {
         return Ok(());
     }
-    let neighbours = Neighbours::new(origin.raw, evidence.periods());
+    let neighbours = Neighbours::new(origin.raw);
     let faults =
         suspects.iter().zip(traits::measure(evidence, origin, &suspects, runner)?).filter_map(|(&column, traits)| {
             let suspect = Suspect {
@@ -99,7 +101,7 @@ pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runne
         return Err(fault);
     }
     let Some(column) = subject.filter(is_suspect) else { return Ok(()) };
-    let share = repeated_rows::share(evidence.matrix, column);
+    let share = repeated_rows::share(evidence.matrix.raw_column(column, evidence.moments[column].life()));
     if share > MAX_REPEATED_SHARE {
         let message = format!(
             "{{candidate}} repeats about {:.0}% of its returns, as when rows are appended again or windows overlap. The \
@@ -125,7 +127,7 @@ struct Suspect<'a> {
 
 impl Suspect<'_> {
     fn periods(&self) -> f64 {
-        self.evidence.periods() as f64
+        self.raw.periods as f64
     }
 
     fn gain(&self) -> f64 {
@@ -182,9 +184,9 @@ impl Suspect<'_> {
     /// Its evidence is neither values carried forward nor the benchmark over again.
     fn not_its_own(&self) -> Fault {
         let Traits { repeats, chance_repeats, carried, benchmark_share, .. } = self.traits;
-        let excess_gain = self.gain() - self.origin.risk_free.map_or(0.0, |rates| rates.iter().sum());
+        let excess_gain = self.gain() - self.origin.risk_free.map_or(0.0, |rates| rates[self.raw.life()].iter().sum());
         let share = carried / excess_gain.abs();
-        let remaining_t = (1.0 - share) * self.evidence.moments[self.column].sharpe * self.periods().sqrt();
+        let remaining_t = (1.0 - share) * self.evidence.moments[self.column].plain_t();
         if repeats > 2.0 * chance_repeats + MIN_EXTRA_REPEATS
             && share > MAX_CARRIED_SHARES[usize::from(self.winners.subject != Some(self.column))]
             && remaining_t < self.winners.critical_t.unwrap_or(STRIKING_T)
@@ -196,11 +198,18 @@ impl Suspect<'_> {
             );
             return Some((Code::CarriedForward, message));
         }
-        (1.0 - benchmark_share < MIN_OWN_VARIANCE).then(|| {
-            let message = "{candidate} is an exact function of the benchmark, so its lead is no evidence of skill. If it is \
+        let net_share = self.evidence.moments[self.column].standard_deviation / self.raw.standard_deviation;
+        let has_factors = self.evidence.exposures.is_some();
+        let own_share = (1.0 - benchmark_share).min(if has_factors { net_share * net_share } else { 1.0 });
+        // A multiple of the benchmark has no alpha, and is an ordinary fail.
+        (own_share < MIN_OWN_VARIANCE && self.winners.lacks_alpha.get(self.column) != Some(&true)).then(|| {
+            let message = format!(
+                "{{candidate}} is an exact function of the {}, so its lead is no evidence of skill. If it is \
                  buy-and-hold, the two are measured differently, which flatters every candidate: give both as simple \
-                 returns, not logarithms. If it is a multiple of the benchmark, leave it out with exclude= (--exclude).";
-            (Code::FollowsBenchmark, message.into())
+                 returns, not logarithms, with dividends in both or neither, and give the true risk-free rate.",
+                if has_factors { "factors" } else { "benchmark" }
+            );
+            (Code::FollowsBenchmark, message)
         })
     }
 }

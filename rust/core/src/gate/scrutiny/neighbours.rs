@@ -17,7 +17,6 @@ const MAX_POSITION: f64 = 10.0;
 const MAX_FRACTION_VOLATILITY: f64 = 2.0;
 
 pub struct Neighbours {
-    periods: f64,
     /// Ascending.
     sizes: Vec<f64>,
     /// The places in `sizes` that a step too large comes before.
@@ -31,28 +30,27 @@ fn is_neighbour(it: &Moments) -> bool {
 }
 
 /// The root mean square of the periods in which it is not flat.
-fn size(it: &Moments, periods: f64) -> f64 {
+fn size(it: &Moments) -> f64 {
     let (mean, spread) = (it.mean / it.size, it.standard_deviation / it.size);
-    it.size * ((mean * mean + spread * spread) * periods / f64::from(it.active_periods)).sqrt()
+    it.size * ((mean * mean + spread * spread) * it.periods as f64 / f64::from(it.active_periods)).sqrt()
 }
 
-fn is_whole(it: &Moments, periods: f64) -> bool {
-    let total = it.mean * periods;
+fn is_whole(it: &Moments) -> bool {
+    let total = it.mean * it.periods as f64;
     it.minimum.fract() == 0.0 && it.maximum.fract() == 0.0 && (total - total.round()).abs() < 1e-6
 }
 
 impl Neighbours {
-    pub fn new(raw: &[Moments], periods: usize) -> Self {
-        let (periods, columns) = (periods as f64, || raw.iter().filter(|it| is_neighbour(it)));
-        let mut sizes: Vec<f64> = columns().map(|it| size(it, periods)).collect();
+    pub fn new(raw: &[Moments]) -> Self {
+        let columns = || raw.iter().filter(|it| is_neighbour(it));
+        let mut sizes: Vec<f64> = columns().map(size).collect();
         sizes.sort_unstable_by(f64::total_cmp);
         let next_at_most = |size: f64| size * MAX_SIZE_STEPS[usize::from(size > LARGEST_FRACTION)];
         Self {
-            periods,
             breaks: (1..sizes.len()).filter(|&at| sizes[at] > next_at_most(sizes[at - 1])).collect(),
             sizes,
             rough: columns().filter(|it| it.autocorrelation < ROUGH).count(),
-            fractional: columns().filter(|it| !is_whole(it, periods)).count(),
+            fractional: columns().filter(|it| !is_whole(it)).count(),
         }
     }
 
@@ -64,7 +62,7 @@ impl Neighbours {
 
     /// How a column differs in kind from the rest, in words.
     pub fn difference(&self, it: &Moments) -> Option<String> {
-        let (count, own) = (self.sizes.len(), size(it, self.periods));
+        let (count, own) = (self.sizes.len(), size(it));
         if !is_neighbour(it) || count < 2 {
             return None;
         }
@@ -81,7 +79,7 @@ impl Neighbours {
         } else if it.autocorrelation > PERSISTENT && 2 * self.rough >= count {
             Some("moves slowly where the other columns do not, as a rolling statistic or a running total does".into())
         } else {
-            let is_position = it.size <= MAX_POSITION && is_whole(it, self.periods) && 2 * self.fractional >= count;
+            let is_position = it.size <= MAX_POSITION && is_whole(it) && 2 * self.fractional >= count;
             is_position
                 .then(|| "holds small whole numbers where the others do not, as a position or a signal does".into())
         }

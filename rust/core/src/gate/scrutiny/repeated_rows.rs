@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use crate::data::matrix::Matrix;
-
 /// So many values, of which so many differ, never recur by chance, even in whole ticks.
 const STRETCH: usize = 16;
 const MIN_DISTINCT: usize = 8;
@@ -15,8 +13,7 @@ const PICKED_BY: usize = 4;
 const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The share of stretches that are copies. Flat periods are passed over, since any two flat stretches are alike.
-pub fn share(matrix: Matrix, column: usize) -> f64 {
-    let mut moves = matrix.raw_column(column);
+pub fn share(mut moves: Vec<f64>) -> f64 {
     moves.dedup();
     moves.retain(|&value| value != 0.0);
     let picked_below = (u64::MAX / moves.len().max(1) as u64).saturating_mul(SAMPLE as u64);

@@ -7,7 +7,8 @@ use fearless_simd::{dispatch, f64x8, prelude::*};
 use super::Origin;
 use super::powers::{DEGREE, Powers};
 use crate::data::evidence::Evidence;
-use crate::data::matrix::{LANES, Row};
+use crate::data::matrix::{LANES, Lines, Matrix, Row};
+use crate::data::series::Series;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
@@ -29,13 +30,33 @@ pub struct Traits {
     pub growth: f64,
     /// The variance of the running total about its trend, in units of one period's.
     pub stray: f64,
-    /// The share of the variance that a polynomial in the benchmark explains.
+    /// The share of the variance that a polynomial in the benchmark, or in the first factor, explains.
     pub benchmark_share: f64,
 }
 
 pub fn measure(evidence: &Evidence, origin: &Origin, columns: &[usize], runner: &Runner) -> Result<Vec<Traits>> {
-    let (matrix, periods) = (evidence.matrix.without_baseline(), evidence.periods());
-    let powers = evidence.matrix.baseline.filter(|_| origin.has_benchmark).map(Powers::new);
+    let matrix = evidence.matrix.raw();
+    let is_alone =
+        |column: &usize| origin.raw[*column].periods < matrix.periods || matches!(origin.market, Some(Series::Own(_)));
+    let (alone, together): (Vec<usize>, Vec<usize>) = columns.iter().partition(|column| is_alone(column));
+    let mut together = measure_together(matrix, origin, &together, runner)?.into_iter();
+    // A candidate with a life or a benchmark of its own is cut out, and measured as a panel of one.
+    let alone = runner.map(alone.iter(), 8 * alone.len() * matrix.periods, |(), &column| {
+        let life = origin.raw[column].life();
+        let (returns, market) =
+            (matrix.raw_column(column, life.clone()), origin.market.map(|it| it.first_of(column, life.clone())));
+        let (raw, market) = (&origin.raw[column..=column], market.as_deref().map(Series::one));
+        let origin = Origin { raw, market, risk_free: origin.risk_free.map(|rates| &rates[life]), ..*origin };
+        Ok(measure_together(Matrix::new(&Lines::Candidates(vec![&returns]), None), &origin, &[0], runner)?[0])
+    })?;
+    let mut alone = alone.into_iter();
+    Ok(columns.iter().filter_map(|column| if is_alone(column) { alone.next() } else { together.next() }).collect())
+}
+
+fn measure_together(matrix: Matrix, origin: &Origin, columns: &[usize], runner: &Runner) -> Result<Vec<Traits>> {
+    let periods = matrix.periods;
+    let market = origin.market.map(|it| it.first_of(0, 0..periods));
+    let powers = market.as_deref().map(Powers::new);
     let stretches = periods.div_ceil(PERIODS_PER_TASK);
     let strips = columns.chunks(COLUMNS_PER_TASK);
     let tasks = strips.flat_map(|strip| (0..stretches).map(move |stretch| (strip, stretch * PERIODS_PER_TASK)));

@@ -76,6 +76,11 @@ pub fn pbo(
     );
     ensure!(threshold.is_finite(), InvalidParameter, "threshold must be finite, not {threshold}.");
     evidence.need_two_candidates("PBO")?;
+    ensure!(
+        !evidence.is_ragged(),
+        UnequalLives,
+        "PBO ranks all the candidates on the same periods, and these have unequal lives."
+    );
     let periods = evidence.periods();
     ensure!(periods >= blocks, TooFewRows, "{periods} rows cannot be cut into {blocks} blocks. Use fewer blocks.");
     ensure!(

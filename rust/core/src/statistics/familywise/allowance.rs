@@ -5,6 +5,7 @@
 //! to hold the false passes to their level at the least cost in power.
 
 use crate::data::evidence::Evidence;
+use crate::data::moments::Moments;
 use crate::maths::serial::{MAX_AUTOCORRELATION, variance_ratio};
 use crate::runtime::error::{Result, ensure};
 
@@ -30,12 +31,20 @@ fn long_run_ratio(persistence: f64) -> f64 {
     (1.0 + persistence) / (1.0 - persistence)
 }
 
+fn independent_periods(autocorrelation: f64, periods: f64) -> f64 {
+    periods / long_run_ratio(persistence(autocorrelation, periods))
+}
+
+pub fn has_independent_periods(moments: &Moments) -> bool {
+    independent_periods(moments.autocorrelation, moments.periods as f64) >= MIN_INDEPENDENT_PERIODS
+}
+
 /// Refuses a sweep whose typical candidate holds too few independent periods for any test to keep its level.
 pub fn need_independent_periods(evidence: &Evidence, columns: &[usize]) -> Result<()> {
-    let periods = evidence.periods() as f64;
+    let periods = columns.iter().map(|&at| evidence.moments[at].periods).max().unwrap_or(0) as f64;
     let mut autocorrelations: Vec<f64> = columns.iter().map(|&at| evidence.moments[at].autocorrelation).collect();
     let median = *autocorrelations.select_nth_unstable_by((columns.len() - 1) / 2, f64::total_cmp).1;
-    let independent = periods / long_run_ratio(persistence(median, periods));
+    let independent = independent_periods(median, periods);
     ensure!(
         independent >= MIN_INDEPENDENT_PERIODS,
         TooDependent,
@@ -48,21 +57,30 @@ pub fn need_independent_periods(evidence: &Evidence, columns: &[usize]) -> Resul
 }
 
 /// The divisor, at least 1, of each column's t-statistic. `ratios` are the variances of its block sums, over L times
-/// the variance of its returns.
-pub fn allowances(evidence: &Evidence, columns: &[usize], ratios: &[f64], block_length: usize) -> Vec<f64> {
-    let (periods, length, count) = (evidence.periods() as f64, block_length as f64, columns.len() as f64);
-    let autocorrelation = |column: usize| evidence.moments[column].autocorrelation;
-    // A short sample can hide faint dependence altogether.
-    let unseen = (UNSEEN_VARIANCE + UNSEEN_PERIODS / periods) * (1.0 - periods / PERIODS_THAT_SHOW_DEPENDENCE).max(0.0);
-    // 4L/3T is the variance of a variance ratio from overlapping blocks of independent returns.
-    let by_chance = 1.0 + SLOW_EVIDENCE * (4.0 * length / (3.0 * periods)).sqrt();
+/// the variance of its returns, and `own_length` gives L for the length of a life.
+pub fn allowances(
+    evidence: &Evidence,
+    columns: &[usize],
+    ratios: &[f64],
+    own_length: impl Fn(usize) -> usize,
+) -> Vec<f64> {
+    let (autocorrelation, life) =
+        (|at: usize| evidence.moments[at].autocorrelation, |at: usize| evidence.moments[at].periods);
     // A candidate passes by luck when its own variance happens to look small, so the whole sweep's counts too.
-    let mean_autocorrelation = columns.iter().map(|&column| autocorrelation(column)).sum::<f64>() / count;
-    let sweep_excess = ratios.iter().sum::<f64>()
+    let weight = |column: usize| life(column) as f64 / evidence.periods() as f64;
+    let count = columns.iter().map(|&column| weight(column)).sum::<f64>();
+    let mean_autocorrelation = columns.iter().map(|&at| weight(at) * autocorrelation(at)).sum::<f64>() / count;
+    let sweep_excess = columns.iter().zip(ratios).map(|(&column, ratio)| weight(column) * ratio).sum::<f64>()
         / count
-        / variance_ratio(mean_autocorrelation.clamp(0.0, MAX_AUTOCORRELATION), length);
+        / variance_ratio(mean_autocorrelation.clamp(0.0, MAX_AUTOCORRELATION), own_length(evidence.periods()) as f64);
 
     let allowance = |(&column, &ratio): (&usize, &f64)| {
+        let (periods, length) = (life(column) as f64, own_length(life(column)) as f64);
+        // A short sample can hide faint dependence altogether.
+        let unseen =
+            (UNSEEN_VARIANCE + UNSEEN_PERIODS / periods) * (1.0 - periods / PERIODS_THAT_SHOW_DEPENDENCE).max(0.0);
+        // 4L/3T is the variance of a variance ratio from overlapping blocks of independent returns.
+        let by_chance = 1.0 + SLOW_EVIDENCE * (4.0 * length / (3.0 * periods)).sqrt();
         let rho = persistence(autocorrelation(column), periods);
         // Fast dependence: what an AR(1) process with this autocorrelation has beyond one block.
         let fast = long_run_ratio(rho) / variance_ratio(rho, length);

@@ -1,14 +1,18 @@
 //! Runs the resamples in batches, and counts those that reach each candidate's t-statistic.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::dispatch;
 
+use super::quiet::Repayment;
+use super::shortness::Shortness;
 use super::{allowance, luck};
-use crate::bootstrap::block_sums::sum_blocks;
+use crate::bootstrap::short_lives::sum_own_blocks;
 use crate::bootstrap::{Bootstrap, Resampler};
 use crate::data::evidence::Evidence;
-use crate::data::matrix::LANES;
+use crate::data::matrix::{LANES, Row};
+use crate::data::moments::Moments;
 use crate::runtime::error::Result;
 use crate::runtime::memory::zeroed;
 use crate::runtime::parallel::Runner;
@@ -28,96 +32,149 @@ pub struct Studentised {
     pub allowance: f64,
     /// The block standard error of the mean, in standard deviations. Infinite where the blocks do not vary.
     pub error: f64,
+    pub shortness: Option<Shortness>,
 }
 
 impl Studentised {
-    fn tested(&self) -> f64 {
-        self.t / self.allowance
+    /// What the resamples are compared with, for a t-statistic of this candidate.
+    pub fn tested_at(&self, t: f64) -> f64 {
+        self.shortness.map_or(t / self.allowance, |it| it.to_resampled(t / self.allowance))
     }
 }
 
 /// What the resamples showed. Places count the tested columns.
-#[derive(Default)]
-pub struct Tally {
+pub struct Tally<'a> {
+    pub evidence: &'a Evidence<'a>,
+    pub columns: Vec<usize>,
+    pub bootstrap: Bootstrap,
+    pub resampler: Resampler,
     pub studentised: Vec<Studentised>,
     pub weakest_first: Vec<usize>,
+    /// In that order: what was tested.
+    tested: Vec<f64>,
     /// In that order: the resamples in which this or a weaker candidate reached its t, and those in which it did itself.
     pub reached: Vec<[u32; 2]>,
+    /// The best t-statistic of each resample, ascending.
     pub maxima: Vec<f32>,
+    pub has_quiet_losers: AtomicBool,
 }
 
-impl Tally {
-    pub fn run(
-        evidence: &Evidence,
-        columns: &[usize],
-        bootstrap: Bootstrap,
-        resampler: Resampler,
-        runner: &Runner,
-    ) -> Result<Self> {
-        let periods = evidence.periods();
-        let (block_length, draws) = (resampler.block_length, resampler.draws());
-        let tail_excess = if bootstrap.block_length.is_none() { luck::tail_excess(draws) } else { 0.0 };
+impl<'a> Tally<'a> {
+    pub fn new(evidence: &'a Evidence, columns: Vec<usize>, bootstrap: Bootstrap, resampler: Resampler) -> Self {
+        let reached = vec![[0; 2]; columns.len()];
+        let (studentised, weakest_first, tested, maxima, has_quiet_losers) = Default::default();
+        Self {
+            evidence,
+            columns,
+            bootstrap,
+            resampler,
+            studentised,
+            weakest_first,
+            tested,
+            reached,
+            maxima,
+            has_quiet_losers,
+        }
+    }
+
+    /// Goes on to `total` resamples, which gives what taking them all at once would.
+    pub fn resample_to(&mut self, total: usize, runner: &Runner) -> Result<()> {
+        let (evidence, resampler, done) = (self.evidence, self.resampler, self.maxima.len());
+        let (count, draws, added) = (self.columns.len(), resampler.draws(), total - done);
+        let tail_excess = if self.bootstrap.block_length.is_none() { luck::tail_excess(draws) } else { 0.0 };
         let fitting = |cells_each: usize| BATCH_BYTES / size_of::<f32>() / cells_each;
-        let per_batch = fitting(columns.len().max(MIN_CELLS_PER_RESAMPLE)).max(MIN_BATCH).min(fitting(draws));
-        let batches = bootstrap.resamples.div_ceil(per_batch.max(1));
-        let mut tally = Self { reached: vec![[0; 2]; columns.len()], ..Self::default() };
-        let tiles = columns.len().div_ceil(LANES);
-        let mut statistics = zeroed::<f32>(tiles * LANES * bootstrap.resamples.div_ceil(batches), "The bootstrap")?;
+        let per_batch = fitting(count.max(MIN_CELLS_PER_RESAMPLE)).max(MIN_BATCH).min(fitting(draws));
+        let (batches, tiles) = (added.div_ceil(per_batch.max(1)), count.div_ceil(LANES));
+        let mut statistics = zeroed::<f32>(tiles * LANES * added.div_ceil(batches), "The bootstrap")?;
         for batch in 0..batches {
             runner.announce("Bootstrapping", batch, batches);
-            let resamples = batch * bootstrap.resamples / batches..(batch + 1) * bootstrap.resamples / batches;
-            let starts = resampler.starts(resamples.clone());
+            let resamples = done + batch * added / batches..done + (batch + 1) * added / batches;
+            let (columns, starts) = (&self.columns, resampler.starts(resamples.clone()));
             let of_tile: Vec<_> = statistics.chunks_mut(LANES * resamples.len()).take(tiles).map(Mutex::new).collect();
-            let squares = evidence.matrix.map_tiles(columns, 3 * periods + starts.len(), runner, |own, tile| {
+            let nanoseconds = 3 * resampler.periods + starts.len();
+            let squares = evidence.matrix.map_tiles(columns, nanoseconds, runner, |own, tile| {
                 let mut target = of_tile[columns.partition_point(|&column| column < own[0]) / LANES].lock().unwrap();
-                evidence.standardise(runner.level, own, tile, (periods - 1) as f64);
-                let squares = dispatch!(runner.level, simd => sum_blocks(simd, tile, block_length));
+                let squares = self.null_block_sums(own, tile, runner)?;
                 dispatch!(runner.level, simd => {
                     luck::t_statistics(simd, tile, &starts, resampler, tail_excess, &mut target, runner)
                 })?;
                 Ok(squares)
             })?;
-            if batch == 0 {
-                let squares = squares.into_iter().flatten().take(columns.len());
-                let ratios: Vec<f64> = squares.map(|squares| squares / (block_length * periods) as f64).collect();
-                let allowances = match bootstrap.block_length {
-                    None => allowance::allowances(evidence, columns, &ratios, block_length),
-                    Some(_) => vec![1.0; columns.len()],
-                };
-                tally.rank(evidence, columns, &ratios, &allowances);
+            if self.studentised.is_empty() {
+                self.rank(squares.as_flattened());
             }
             runner.announce("Bootstrapping", batch + 1, batches + 1);
             let of_place = |place: usize| &statistics[place * resamples.len()..][..resamples.len()];
-            tally.count(resamples.len(), of_place, runner)?;
+            self.count(resamples.len(), of_place, runner)?;
         }
-        Ok(tally)
+        self.maxima.sort_unstable_by(f32::total_cmp);
+        Ok(())
     }
 
-    fn rank(&mut self, evidence: &Evidence, columns: &[usize], variance_ratios: &[f64], allowances: &[f64]) {
-        let periods = evidence.periods() as f64;
-        let studentise = |((&column, &ratio), &allowance): ((&usize, &f64), &f64)| {
-            let error = if ratio > luck::NO_VARIANCE { (ratio / periods).sqrt() } else { f64::INFINITY };
-            Studentised { t: evidence.moments[column].sharpe / error, allowance, error }
+    fn own_length(&self, periods: usize) -> usize {
+        self.bootstrap.own_block_length(self.resampler.block_length, periods)
+    }
+
+    /// Turns returns into the block sums of candidates with no skill. Returns the squares' sum of the centred ones.
+    fn null_block_sums(&self, columns: &[usize], tile: &mut [Row], runner: &Runner) -> Result<[f64; LANES]> {
+        let (evidence, lives, length) = (self.evidence, self.evidence.lives(columns), self.resampler.block_length);
+        evidence.standardise(runner.level, columns, tile, |periods| periods - 1);
+        if let Some((exposures, hedge)) = evidence.exposures.zip(evidence.matrix.hedge) {
+            exposures.weigh(hedge.factors, columns, tile, runner)?;
+        }
+        let sum_blocks = |tile: &mut [Row]| sum_own_blocks(tile, &lives, |periods| self.own_length(periods), runner);
+        let means = Row::of(columns, |column| evidence.moments[column].sharpe);
+        let Some(repayment) = dispatch!(runner.level, simd => Repayment::of(simd, tile, &means, &lives, length)) else {
+            return Ok(sum_blocks(tile));
         };
-        self.studentised = columns.iter().zip(variance_ratios).zip(allowances).map(studentise).collect();
-        self.weakest_first = (0..columns.len()).collect();
-        self.weakest_first.sort_by(|&a, &b| self.studentised[a].tested().total_cmp(&self.studentised[b].tested()));
+        self.has_quiet_losers.store(true, Ordering::Relaxed);
+        let squares = sum_blocks(&mut tile.to_vec());
+        dispatch!(runner.level, simd => repayment.apply(simd, tile, &lives));
+        sum_blocks(tile);
+        Ok(squares)
+    }
+
+    fn rank(&mut self, squares: &[f64]) {
+        let moments = || self.columns.iter().map(|&column| &self.evidence.moments[column]);
+        let ratio = |(it, squares): (&Moments, &f64)| squares / (self.own_length(it.periods) * it.periods) as f64;
+        let ratios: Vec<f64> = moments().zip(squares).map(ratio).collect();
+        let allowances = if self.bootstrap.block_length.is_some() {
+            vec![1.0; ratios.len()]
+        } else {
+            // What the fitting adds to the variance is no sign of dependence.
+            let of_dependence: Vec<f64> = moments().zip(&ratios).map(|(it, ratio)| ratio / it.inflation).collect();
+            allowance::allowances(self.evidence, &self.columns, &of_dependence, |periods| self.own_length(periods))
+        };
+        let studentise = |((it, ratio), allowance): ((&Moments, f64), f64)| {
+            let error = if ratio > luck::NO_VARIANCE { (ratio / it.periods as f64).sqrt() } else { f64::INFINITY };
+            let shortness = Shortness::of(it, self.own_length(it.periods), self.resampler);
+            Studentised { t: it.sharpe / error, allowance, error, shortness }
+        };
+        self.studentised = moments().zip(ratios).zip(allowances).map(studentise).collect();
+        let tested: Vec<f64> = self.studentised.iter().map(|it| it.tested_at(it.t)).collect();
+        self.weakest_first = (0..tested.len()).collect();
+        self.weakest_first.sort_by(|&a, &b| tested[a].total_cmp(&tested[b]));
+        self.tested = self.weakest_first.iter().map(|&place| tested[place]).collect();
+    }
+
+    /// The number of resamples whose best t-statistic reaches `tested`.
+    pub fn reaching(&self, tested: f64) -> usize {
+        self.maxima.len() - self.maxima.partition_point(|&best| best < (tested - TIE) as f32)
     }
 
     /// Walks up from the weakest candidate with each resample's running maximum.
-    fn count<'a>(
+    fn count<'b>(
         &mut self,
         resamples: usize,
-        of_place: impl Fn(usize) -> &'a [f32] + Sync,
+        of_place: impl Fn(usize) -> &'b [f32] + Sync,
         runner: &Runner,
     ) -> Result<()> {
         const RESAMPLES_PER_TASK: usize = 512;
         let nanoseconds = resamples * self.reached.len() / 8;
         let parts = runner.map((0..resamples).step_by(RESAMPLES_PER_TASK), nanoseconds, |(), first| {
             let mut maxima = vec![f32::NEG_INFINITY; RESAMPLES_PER_TASK.min(resamples - first)];
-            let reached = self.weakest_first.iter().map(|&place| {
-                let (statistics, observed) =
-                    (&of_place(place)[first..], (self.studentised[place].tested() - TIE) as f32);
+            let reached = self.weakest_first.iter().zip(&self.tested).map(|(&place, tested)| {
+                let (statistics, observed) = (&of_place(place)[first..], (tested - TIE) as f32);
                 dispatch!(runner.level, _ => raise_and_count(&mut maxima, statistics, observed))
             });
             Ok((reached.collect::<Vec<_>>(), maxima))

@@ -45,22 +45,23 @@ pub fn bars(
         coming.iter().copied().filter(|column| columns.binary_search(column).is_ok()).collect();
     if !wanted.is_empty() {
         // So late in an open-ended search the box is little lower than the ball, so only the strongest get it.
-        wanted.sort_by(|&a, &b| evidence.moments[b].sharpe.total_cmp(&evidence.moments[a].sharpe));
+        wanted.sort_by(|&a, &b| evidence.comparable_sharpe(b).total_cmp(&evidence.comparable_sharpe(a)));
         take_in(&mut parts, &wanted[..wanted.len().min(TRIALS_AT_ONCE)])?;
     }
 
     let periods = evidence.periods();
     let directions = (parts.columns.len() + unexamined + hidden_directions).min(periods);
     let (ball, envelope) = (ball_radius(directions, level / 2.0), envelope(parts.columns.len(), level / 2.0));
-    let bar = |mut loadings: Vec<f64>| {
+    let bar = |(mut loadings, &column): (Vec<f64>, &usize)| {
         let beyond = (1.0 - loadings.iter().map(|it| it * it).sum::<f64>()).max(0.0).sqrt();
         loadings.iter_mut().for_each(|it| *it = it.abs());
         loadings.sort_by(|a, b| b.total_cmp(a));
         let boxed = loadings.iter().zip(&envelope).map(|(loading, most)| loading * most).sum::<f64>() + beyond * ball;
+        let life = evidence.moments[column].periods;
         // A hidden direction can steer a later part, whose luck is then known beforehand. The ball still holds.
-        studentised(if hidden_directions > 0 { ball } else { ball.min(boxed) }, periods as f64)
+        studentised(if hidden_directions > 0 { ball } else { ball.min(boxed) }, life as f64)
     };
-    Ok(found.into_iter().map(bar).collect())
+    Ok(found.into_iter().zip(columns).map(bar).collect())
 }
 
 /// A Cholesky factor of the correlations, in trial order, without the trials that add nothing.

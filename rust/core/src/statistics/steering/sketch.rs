@@ -1,5 +1,6 @@
 //! Every trial in a few hundred numbers, which keep its correlations roughly and any linear relation exactly.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use fearless_simd::dispatch;
@@ -29,16 +30,16 @@ pub struct Sketch {
 pub type Vector = [f32; MAX_LENGTH];
 
 impl Sketch {
-    /// Adds each centred period to place (period mod the length), and scales the sums to a length of 1.
-    pub fn new(evidence: &Evidence, runner: &Runner) -> Result<Self> {
+    /// Adds each centred period of `rows` to place (period mod the length), and scales the sums to a length of 1.
+    pub fn new(evidence: &Evidence, rows: Range<usize>, runner: &Runner) -> Result<Self> {
         let (columns, periods) = (&evidence.evaluated, evidence.periods());
-        let length = periods.min(MAX_LENGTH);
+        let length = rows.len().min(MAX_LENGTH);
         let mut vectors = zeroed::<Vector>(columns.len(), "Looking for steering")?;
         let of_tile: Vec<_> = vectors.chunks_mut(LANES).map(Mutex::new).collect();
         evidence.matrix.map_tiles(columns, 3 * periods + 8 * length, runner, |own, tile| {
             let mut targets = of_tile[columns.partition_point(|&column| column < own[0]) / LANES].lock().unwrap();
-            evidence.standardise(runner.level, own, tile, 1.0);
-            let (sums, rest) = tile.split_at_mut(length);
+            evidence.normalise(runner.level, own, tile);
+            let (sums, rest) = tile[rows.clone()].split_at_mut(length);
             dispatch!(runner.level, simd => {
                 for rows in rest.chunks(length) {
                     for (sum, row) in sums.iter_mut().zip(rows) {
@@ -55,7 +56,7 @@ impl Sketch {
             Ok(())
         })?;
         let each = |value: &dyn Fn(usize) -> f64| columns.iter().map(|&column| value(column)).collect();
-        let strengths = each(&|column| evidence.moments[column].sharpe * (periods as f64).sqrt());
+        let strengths = each(&|column| evidence.moments[column].plain_t());
         let volatilities = each(&|column| evidence.moments[column].standard_deviation);
         Ok(Self { length, periods, vectors, strengths, volatilities })
     }
