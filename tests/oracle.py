@@ -1,6 +1,7 @@
 """Every statistic again, slowly and plainly, in NumPy and SciPy. It shares no code or shortcut with the core."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special, stats
@@ -156,50 +157,134 @@ def chacha8_words(seed, count):
     return (state + start).T.ravel()[:count]
 
 
-def block_length(returns):
-    periods = len(returns)
-    rho = min(0.95, max(np.abs(autocorrelation(returns, lag)).max() for lag in range(1, 6)))
-    measured = 2.29 * (4 * rho**2 / (1 - rho**2) ** 2 * periods) ** (1 / 3)
-    return min(int(max(measured, 0.7 * np.sqrt(periods)) + 0.5), periods // 10)
+def life_of(series):
+    return ~np.isnan(series)
 
 
-def allowance(returns, ratios, length):
-    periods, lags = len(returns), np.arange(1, length)
+def fitted(series, factors):
+    """Over one life: the return net of the fitted exposures, the betas, each period's weight, and the inflation."""
+    periods, count = factors.shape
+    terms = np.linalg.pinv(np.column_stack([np.ones(periods), factors]))
+    betas, weights = terms[1:] @ series, periods * terms[0] * np.sqrt((periods - 1) / (periods - 1 - count))
+    return series - factors @ betas, betas, weights, (weights**2).mean()
 
-    def ar1_ratio(rho):
-        return 1 + 2 * ((1 - lags / length) * np.clip(rho, 0, 0.97) ** lags).sum()
 
-    measured = autocorrelation(returns, 1)
-    rho = np.clip(measured + (1 + 3 * measured) / periods, 0, 0.97)
-    explained = np.array([ar1_ratio(each) for each in rho])
-    excess = np.maximum(ratios / explained, ratios.mean() / ar1_ratio(measured.mean()))
-    slow = np.clip(50 / length * (1 - (1 + 1.25 * np.sqrt(4 * length / 3 / periods)) / excess), 0, 1)
-    unseen = (0.55 + 20 / periods) * max(0, 1 - periods / 1000)
+def each_life(returns, factors=None):
+    """For each column: its own returns net of any factors, the periods' weights, and the inflation."""
+    for series in returns.T:
+        life = life_of(series)
+        if factors is None:
+            yield unit_scale(series[life]), 1, 1
+        else:
+            net, _, weights, inflation = fitted(series[life], factors[life])
+            yield net, weights, inflation
+
+
+def block_length(returns, factors=None):
+    def called_for(series):
+        rho = min(0.95, max(abs(autocorrelation(series, lag)) for lag in range(1, 6)))
+        return 2.29 * (4 * rho**2 / (1 - rho**2) ** 2 * len(series)) ** (1 / 3)
+
+    measured = max(called_for(series) for series, _, _ in each_life(returns, factors))
+    return min(int(max(measured, 0.7 * np.sqrt(len(returns))) + 0.5), len(returns) // 10)
+
+
+def allowance(measured, ratios, lives, lengths, length):
+    """From each column's lag-1 autocorrelation, variance ratio, life and block length, and the sweep's block length."""
+
+    @np.vectorize
+    def ar1_ratio(rho, span):
+        lags = np.arange(1, span)
+        return 1 + 2 * ((1 - lags / span) * np.clip(rho, 0, 0.97) ** lags).sum()
+
+    rho = np.clip(measured + (1 + 3 * measured) / lives, 0, 0.97)
+    explained = ar1_ratio(rho, lengths)
+    of_sweep = np.average(ratios, weights=lives) / ar1_ratio(np.average(measured, weights=lives), length)
+    excess = np.maximum(ratios / explained, of_sweep)
+    slow = np.clip(50 / lengths * (1 - (1 + 1.25 * np.sqrt(4 * lengths / 3 / lives)) / excess), 0, 1)
+    unseen = (0.55 + 20 / lives) * np.maximum(0, 1 - lives / 1000)
     return np.sqrt(np.maximum((1 + rho) / (1 - rho) / explained, 1 + unseen + slow))
 
 
-def familywise(returns, given_length, resamples, seed, unseen_trials=0, confidence=0.95):
-    """The t-statistics, their allowances, the p-values and the lower bounds."""
-    returns = unit_scale(returns)
-    length = given_length or block_length(returns)
-    periods, draws = len(returns), len(returns) // length
-    sums = sum(np.roll(centred(returns), -offset, axis=0) for offset in range(length))
-    observed = returns.sum(axis=0) / np.sqrt((sums**2).sum(axis=0) / length)
-    ratios = (sums**2).mean(axis=0) / length / centred(returns).var(axis=0, ddof=1)
-    allowed = np.ones(len(ratios)) if given_length else allowance(returns, ratios, length)
-    starts = (chacha8_words(seed, resamples * draws).astype(np.uint64) * np.uint64(periods) >> np.uint64(32)).astype(
-        int
+def block_sums(series, length):
+    return sum(np.roll(series, -offset) for offset in range(length))
+
+
+def without_skill(deviations, mean, life, length):
+    """A loser that is quiet in most blocks is paid in proportion to its squares, and not evenly."""
+    squares = np.zeros(len(life))
+    squares[life] = deviations**2
+    blocks = np.split(squares, range(length, len(life), length))
+    quiet = sum(len(block) for block in blocks if block.mean() < 0.1 * squares[life].mean()) - (~life).sum()
+    return deviations + mean * (1 - deviations**2 / squares[life].mean()) * (mean < 0 and quiet > life.sum() / 2)
+
+
+def over_all_rows(sums, life):
+    """A row outside the life stands for the nearest one inside that is a whole number of steps away."""
+    (first, *_, last), step = np.flatnonzero(life), len(life)
+    while step > len(sums):
+        step //= 2
+    rows = np.arange(len(life))
+    rows = np.where(
+        rows < first, first + (rows - first) % step, np.where(rows > last, last - (last - rows) % step, rows)
     )
-    drawn = sums[starts.reshape(resamples, draws)]
+    return centred(sums[rows - first])
+
+
+def on_the_resampled_scale(t, series, own_length, periods, length):
+    """Hall's cubic for the skewness that the resamples lack, and Wallace's formula there and back."""
+    if len(series) == periods:
+        return t
+
+    def as_normal(value, blocks):
+        freedom = 1.5 * blocks
+        size = np.sqrt(freedom * np.log1p(value**2 * (1 - 1 / blocks) / freedom))
+        return np.sign(value) * size * (8 * freedom + 1) / (8 * freedom + 3)
+
+    skew = min(moments(series)[1], 0) * max(len(series) ** -0.5 - (periods // length * own_length) ** -0.5, 0) * (t > 0)
+    target = as_normal(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6, len(series) / own_length)
+    return optimize.brentq(lambda value: as_normal(value, periods / length) - target, -1e6, 1e6, xtol=1e-13)
+
+
+class Familywise(NamedTuple):
+    t_statistic: np.ndarray
+    allowance: np.ndarray
+    p_value: np.ndarray
+    bound: np.ndarray
+    tested: np.ndarray
+    critical_t: float
+    best_by_luck: np.ndarray
+
+
+def familywise(returns, given_length, resamples, seed, unseen_trials=0, confidence=0.95, factors=None):
+    """Columns may be NaN outside their lives. The allowance and the bound are those of a whole life."""
+    periods, length = len(returns), given_length or block_length(returns, factors)
+    nets, weights, inflations = zip(*each_life(returns, factors), strict=True)
+    lives = np.array(list(map(len, nets)))
+    lengths = np.full(len(lives), length) if given_length else np.minimum(length, lives // 10)
+    ratios, sums = [], []
+    for net, weight, own_length, life in zip(nets, weights, lengths, life_of(returns).T, strict=True):
+        deviations = weight * centred(net) / centred(net).std(ddof=1)
+        ratios.append((block_sums(deviations, own_length) ** 2).mean() / own_length)
+        sums.append(
+            over_all_rows(block_sums(without_skill(deviations, moments(net)[0], life, length), own_length), life)
+        )
+    (sharpe, _, kurtosis), ratios = np.transpose(list(map(moments, nets))), np.array(ratios)
+    observed, measured = sharpe / np.sqrt(ratios / lives), np.array([autocorrelation(net, 1) for net in nets])
+    allowed = np.ones(len(ratios)) if given_length else allowance(measured, ratios / inflations, lives, lengths, length)
+
+    draws = periods // length
+    starts = chacha8_words(seed, resamples * draws).astype(np.uint64) * np.uint64(periods) >> np.uint64(32)
+    drawn = np.transpose(sums)[starts.astype(int).reshape(resamples, draws)]
     spread = drawn.var(axis=1) * draws
-    varies = spread > 1e-10 * (drawn**2).sum(axis=1) + 1e-18 * periods * centred(returns).var(axis=0)
+    varies = spread > 1e-10 * (drawn**2).sum(axis=1) + 1e-18 * periods
     luck = np.where(varies, drawn.sum(axis=1) / np.sqrt(np.where(varies, spread, 1)), 0)
     if not given_length:
         luck /= 1 + (1 / (draws - 1) - 2 / (3 * draws)) / 4 * np.clip(luck**2 - 2.7, 0, 9)
 
-    tested = observed / allowed
-    order = np.argsort(-tested, kind="stable")
-    reach = tested - 1e-9
+    each = zip(observed / allowed, nets, lengths, strict=True)
+    tested = np.array([on_the_resampled_scale(*its, periods, length) for its in each])
+    order, reach = np.argsort(-tested, kind="stable"), tested - 1e-9
     p_values = np.empty(len(order))
     p_values[order] = np.maximum.accumulate(
         [
@@ -207,12 +292,35 @@ def familywise(returns, given_length, resamples, seed, unseen_trials=0, confiden
             for at in range(len(order))
         ]
     )
-    own = (1 + (luck >= reach).sum(axis=0)) / (1 + resamples)
-    critical = np.sort(luck.max(axis=1))[-int((1 - confidence + 1e-12) / (1 + unseen_trials) * (1 + resamples))]
-    sharpe, _, kurtosis = moments(returns)
-    mean_bound = sharpe - critical * allowed * np.sqrt(ratios / periods)
-    bound = mean_bound / (1 + max(critical, 0) * np.sqrt((kurtosis - 1) / 4 / periods)) ** np.sign(mean_bound)
-    return observed, allowed, np.minimum(1, p_values + unseen_trials * own), bound
+    own, best = (1 + (luck >= reach).sum(axis=0)) / (1 + resamples), luck.max(axis=1)
+    critical = np.sort(best)[-int((1 - confidence + 1e-12) / (1 + unseen_trials) * (1 + resamples))]
+    mean_bound = sharpe - critical * allowed * np.sqrt(ratios / lives)
+    bound = mean_bound / (1 + max(critical, 0) * np.sqrt((kurtosis - 1) / 4 / lives)) ** np.sign(mean_bound)
+    return Familywise(observed, allowed, np.minimum(1, p_values + unseen_trials * own), bound, tested, critical, best)
+
+
+def gate_dsr(returns, trials, is_loser, error_model="iid", is_blind=False, factors=None):
+    """Each column over its own life, with the proven losers left out of the variance."""
+    nets, _, inflations = zip(*each_life(returns, factors), strict=True)
+    sharpe, scale = np.array([moments(net)[0] for net in nets]), np.sqrt(len(returns) / np.array(list(map(len, nets))))
+    by_luck, variance = inflations[scale.argmin()] / (len(returns) - 1), (sharpe / scale).var(ddof=1)
+    if is_loser.any():
+        kept = (sharpe / scale)[~is_loser]
+        variance = min(variance, max(kept.var(ddof=1) if len(kept) > 1 else 0, by_luck))
+    errors = np.array([standard_error(net[:, None], error_model)[0] for net in nets]) * np.sqrt(inflations)
+    return stats.norm.cdf((sharpe - scale * hurdle(trials, max(variance, by_luck * is_blind))) / errors)
+
+
+def resamples_taken(first, unseen_trials, deciding_p_value):
+    """Four times as many, up to three times over, while the p-value is within three errors of 0.05."""
+    resamples = first
+    for _ in range(3):
+        if not abs(np.sqrt(deciding_p_value(resamples)) - np.sqrt(0.05)) <= 1.5 * np.sqrt(
+            (1 + unseen_trials) / resamples
+        ):
+            break
+        resamples = 4 * resamples + 3
+    return resamples
 
 
 def haircut(returns, method, tests):

@@ -17,7 +17,9 @@ PINNED = {
     "default": "0d55bab689f2b6b69271733e61751b27",
     "robust": "f47997719f6b775e57500e7b6ccbad4a",
     "single": "41566ea280a142a9ff809cd3d789a898",
-    "benchmark": "911267250a0cd2b1da0a995960685517",
+    "benchmark": "2b6dbfbb93814d1b1c062369e55da716",
+    "factors": "a4aa1230ab62ece9f161153b3c1f6c11",
+    "ragged": "e1077dc9e43b221d903ae3a187fc1400",
     "diagnostics": "b26c779be54c5e3b0113741d76114740",
 }
 
@@ -75,11 +77,16 @@ def pinned_digests():
     awkward = np.column_stack([small, np.zeros(300), np.full(300, np.nan), small[:, 1]])
     awkward[:7, 2] = np.nan
     robust = fc.Policy(error_model="robust", max_pbo=0.5, seed=7)
+    robust_alone, age = fc.Policy(error_model="robust"), np.arange(601)[:, None] - 7 * np.arange(70)
+    lived = np.where((age >= 0) & (age < 600 - 8 * np.arange(70)[::-1] % 500), wide * (1 + np.arange(70) % 3), np.nan)
+    lived[:, 0] = wide[:, 0] + wide[:, 1] * (np.arange(601) < 50) - 1e-3 * (np.arange(601) < 50)
     verdicts = {
         "default": fc.gate(wide),
         "robust": fc.gate(smoothed, robust, path_sharpes={1: [0.1, -0.2]}),
         "single": fc.gate(small[:, 3], unseen_trials=20),
         "benchmark": fc.gate(fc.Panel(awkward, benchmark=small[:, 0]), candidate=3),
+        "factors": fc.gate(fc.Panel(wide[:, 3:], factors=wide[:, :3] + 1e-3, risk_free=1e-4), robust_alone),
+        "ragged": fc.gate(fc.Panel(lived, benchmark=wide[:, 0], ragged=True)),
     }
     values = {name: values_of_verdict(result) for name, result in verdicts.items()}
     values["diagnostics"] = {name: values_of(getattr(fc, name)(smoothed), FIELDS[name]) for name in FIELDS}

@@ -123,7 +123,7 @@ def test_pbo_with_a_function(returns, blocks):
 def test_familywise(returns, resamples, seed, length):
     result = fc.familywise_test(unchecked(returns), resamples=resamples, seed=seed, block_length=length)
     assert result.block_length == (length or oracle.block_length(returns))
-    t_statistic, allowance, p_value, bound = oracle.familywise(returns, length, resamples, seed)
+    t_statistic, allowance, p_value, bound, *_ = oracle.familywise(returns, length, resamples, seed)
     assert_close(result.t_statistic, t_statistic, rtol=1e-8)
     assert_close(result.allowance, allowance, rtol=1e-7)
     assert_close(result.p_value, p_value)
@@ -170,14 +170,28 @@ def test_haircut(returns, method, unseen):
 )
 def test_gate(scenario, seed, count, unseen, error_model):
     returns = NO_SKILL[scenario](np.random.default_rng(seed), 400, count) + 0.002 * (np.arange(count) == count - 1)
+    returns[:, 0] -= 0.004 * (seed % 3 == 0) * (returns[:, 0] != 0)
     assume(np.ptp(returns, axis=0).min() > 0)
     policy = fc.Policy(resamples=599, blocks=4, error_model=error_model)
     result = fc.gate(unchecked(returns, risk_free=0), policy, unseen_trials=unseen, search="fixed")
     active = (returns != 0).sum(axis=0) >= 30
     trials = max(2, max(oracle.cluster_labels(returns, 0.5)) + 1) + unseen
-    variance = max(oracle.moments(returns)[0].var(ddof=1), 1 / 399 if unseen else 0)
-    dsr, p_value = oracle.dsr(returns, trials, error_model, variance), np.full(count, np.nan)
-    p_value[active] = oracle.familywise(returns[:, active], None, max(599, 200 * unseen), 0, unseen)[2]
+
+    def judged(resamples):
+        test, p_value, is_loser = (
+            oracle.familywise(returns[:, active], None, resamples, 0, unseen),
+            np.full(count, np.nan),
+            ~active,
+        )
+        p_value[active], is_loser[active] = test.p_value, test.tested < -test.critical_t
+        return oracle.gate_dsr(returns, trials, is_loser & active, error_model, unseen > 0), p_value
+
+    def deciding_p_value(resamples):
+        dsr, p_value = judged(resamples)
+        return np.fmin.reduce(p_value[dsr >= 0.95], initial=np.nan)
+
+    assert result.familywise_test.resamples == oracle.resamples_taken(max(599, 200 * unseen), unseen, deciding_p_value)
+    dsr, p_value = judged(result.familywise_test.resamples)
     assert_close(result.deflated_sharpe.dsr, dsr)
     assert_close(result.familywise_test.p_value, p_value)
     assert_array_equal(result.clears, (dsr >= 0.95) & (p_value <= 0.05))

@@ -96,9 +96,12 @@ def test_even_bets_repeat_by_chance():
 @pytest.mark.parametrize("decimals", [5, 17])
 def test_a_function_of_the_benchmark(volatility, decimals):
     market = np.random.default_rng(0).normal(volatility / 5, volatility, 1000)
-    for returns, benchmark in ((market, np.log1p(market)), (1.5 * market, market)):
+    for returns, benchmark in ((market, np.log1p(market)), (1.5 * market, np.log1p(market))):
         with refused("follows_benchmark"):
             fc.gate(fc.Panel(returns.round(decimals), benchmark=benchmark.round(decimals)))
+        with refused("follows_benchmark", "of the factors"):
+            fc.gate(fc.Panel(returns.round(decimals), factors=benchmark.round(decimals), risk_free=0))
+    assert not fc.gate(fc.Panel((1.5 * market).round(decimals), benchmark=market.round(decimals)))
 
 
 def test_a_seller_of_insurance_takes_risk():
@@ -130,7 +133,7 @@ def test_the_average_of_many_candidates_is_small_and_honest():
 def test_a_long_history_is_examined_as_a_whole():
     rng = np.random.default_rng(0)
     returns, market = rng.normal(2e-4, 0.004, (2, 20_000))
-    assert fc.gate(fc.Panel.from_equity(np.cumprod(1 + returns), benchmark=market[1:] - 2e-4))
+    assert fc.gate(fc.Panel.from_equity(np.cumprod(1 + returns), benchmark=market[1:] - 2e-4, risk_free=0))
     with refused("not_equity"):
         fc.gate(fc.Panel.from_equity(np.exp(np.linspace(0, 9, 20_000) + returns)))
     with refused("follows_benchmark"):

@@ -77,7 +77,7 @@ def test_series_that_do_not_fit():
     with refused("missing_baseline"):
         Panel(FRAME, benchmark=LONGER.iloc[::5])
     with refused("bad_shape", "benchmark"):
-        Panel(FRAME, benchmark=FRAME)
+        Panel(FRAME, benchmark=FRAME.add_prefix("other "))
     with refused("not_returns", "benchmark"):
         Panel(FRAME, benchmark=(1 + INDEX).cumprod())
     with refused("not_returns", "benchmark"):

@@ -20,7 +20,7 @@ class Criterion(Stored):
 
 class Evidence(format_1.Evidence):
     each_candidate: Annotated[list[Digest], Meta(min_length=1)]
-    factors: Digest | None = None
+    factors: Digest | None
 
 
 class Guard(Stored):
@@ -88,13 +88,13 @@ class Record(format_1.Record):
     method_revision: Annotated[int, Meta(ge=2)]
     annual_risk_free: float | None
     excluded: tuple[Name, ...]
-    factors: tuple[Name, ...] = ()
-    alpha: Numbers | None = None
-    betas: list[Numbers] | None = None
-    alpha_p: Numbers | None = None
-    alpha_p_after_interest: Numbers | None = None
-    ordinary_interest: float | None = None
-    first_rows: list[Count] | None = None
-    lives: list[Count] | None = None
-    proven_losers: tuple[Name, ...] = ()
-    variance_by_luck: Annotated[float, Meta(gt=0)] | None = None
+    factors: tuple[Name, ...]
+    alpha: Numbers | None
+    betas: list[Numbers] | None
+    alpha_p: Numbers | None
+    alpha_p_after_interest: Numbers | None
+    ordinary_interest: float | None
+    first_rows: list[Count] | None
+    lives: list[Count] | None
+    proven_losers: tuple[Name, ...]
+    variance_by_luck: Annotated[float, Meta(gt=0)] | None

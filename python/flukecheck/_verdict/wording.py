@@ -2,13 +2,14 @@
 
 import math
 
-from .._base.names import counted, label
+from .._base.names import counted, label, listing
 from .._base.text import grid, number, number_against_limit, page, periods_text, shortened, wrapped, yes_or_no
 from .._statistics.dsr import hurdle_sentence
 from .._statistics.estimates import sharpe_cells
 from .._statistics.pbo import noise_sentence
 from .._statistics.result import SHOWN, basis_sentence, candidate_rows, ratio_name, sharpe_units, yearly_rate
 from .criteria import RULES, Criterion
+from .exposure_wording import alpha_advice, exposure_cells, exposure_sentences, fails_on_alpha_alone, life_sentence
 from .search_wording import search_sentences, ways_on
 from .verdict import Verdict
 
@@ -70,7 +71,7 @@ def _limit_text(criterion: Criterion) -> str:
 
 def criterion_sentence(criterion: Criterion) -> str:
     if criterion.value is None:
-        return "It traded too seldom to be tested."
+        return "It had too little of its own to be tested."
     share = number_against_limit(100 * criterion.value, 100 * criterion.limit)
     return RULES[criterion.name].sentence.format(
         value=number(criterion.value), share="over 99.9%" if criterion.value > 0.999 else f"{share}%"
@@ -89,7 +90,20 @@ def trials(result: Verdict) -> str:
     return (
         f"{heading}: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
         + hurdle_sentence(deflated)
+        + _losers_sentence(result)
     )
+
+
+def _losers_sentence(result: Verdict) -> str:
+    if not (losers := result.proven_losers):
+        return ""
+    subject = "1 candidate is" if len(losers) == 1 else f"{len(losers):,} candidates are"
+    return f" {subject} proven to lose, and so counted among the trials but left out of that spread: {listing(losers)}."
+
+
+def exposure(result: Verdict) -> str:
+    name = subject_name(result)
+    return " ".join(filter(None, (life_sentence(result, name), exposure_sentences(result, name))))
 
 
 def overfitting(result: Verdict) -> list[str]:
@@ -126,6 +140,7 @@ def strongest_rows(result: Verdict, count: int) -> list[list[str]]:
     cells["DSR"] = lambda at: number_against_limit(float(deflated.dsr[at]), policy.min_dsr)
     if test is not None:
         cells["family-wise p"] = lambda at: number_against_limit(float(test.p_value[at]), policy.max_familywise_p)
+    cells |= exposure_cells(result)
     if reruns is not None:
         cells["rerun p"] = lambda at: number_against_limit(float(reruns.p_value[at]), policy.max_familywise_p)
     cells["MinTRL"] = lambda at: periods_text(result.min_track_record.min_track_record[at])
@@ -142,6 +157,32 @@ def what_it_would_take(result: Verdict) -> str:
             f"Candidate {subject_name(result)} meets every other criterion, but a search that learns from its results "
             "can find as much by luck alone. There are three ways on."
         )
+    advice = alpha_advice(result, subject_name(result))
+    if advice and fails_on_alpha_alone(result):
+        return advice
+    return " ".join(filter(None, (_what_it_lacks(result), advice, _spread_advice(result))))
+
+
+def _spread_advice(result: Verdict) -> str:
+    """For a subject that only DSR stops, and only because the candidates differ by more than luck makes them."""
+    deflated, by_luck = result.deflated_sharpe, result.variance_by_luck
+    is_dsr_alone = all(it.passed != (it.name == "min_dsr") for it in result.criteria)
+    if (
+        not is_dsr_alone
+        or result.policy.max_familywise_p is None
+        or by_luck is None
+        or deflated.sharpe_variance <= by_luck
+    ):
+        return ""
+    times = math.sqrt(deflated.sharpe_variance / by_luck)
+    return (
+        f"DSR alone stops it. The candidates' results differ {times:.2f} times as much as luck makes unrelated ones "
+        "differ, and DSR takes all of that for luck. The family-wise test does not, so a policy with min_dsr=None "
+        "(min_dsr = false in a file) holds the same error rate. Settle on one policy for all your sweeps."
+    )
+
+
+def _what_it_lacks(result: Verdict) -> str:
     others = " and ".join(
         _shortfall(result, it.name) for it in result.criteria if not it.passed and it.name != "min_dsr"
     )
@@ -157,7 +198,8 @@ def _needs(result: Verdict) -> str:
     deflated, at = result.deflated_sharpe, result.subject
     units, scale = sharpe_units(result)
     needed, sharpe, most = deflated.observations_needed[at], deflated.sharpe_needed[at], deflated.max_trials[at]
-    length = f"{periods_text(needed)} periods at this {_ratio(result)} (it has {result.observations:,})"
+    periods = result.observations if result.lives is None else result.lives[at]
+    length = f"{periods_text(needed)} periods at this {_ratio(result)} (it has {periods:,})"
     height = f"{'an' if units == 'annual' else 'a'} {units} {_ratio(result)} of {number(sharpe * scale)}"
     height += f" (it has {number(deflated.sharpe[at] * scale)})"
     ways = " or ".join(way for way, value in ((length, needed), (height, sharpe)) if math.isfinite(value))
@@ -189,6 +231,7 @@ def verdict_text(result: Verdict) -> str:
     sections = [
         [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", *wrapped(basis(result))],
         [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
+        wrapped(exposure(result)),
         wrapped(search_sentences(result)),
         [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],
         [heading, *grid(strongest_rows(result, SHOWN))],

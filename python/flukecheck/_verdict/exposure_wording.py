@@ -1,0 +1,86 @@
+"""What a verdict says of exposure, interest and the candidates' lives."""
+
+import math
+
+from .._base.names import joined_text, listing
+from .._base.text import number, number_against_limit
+from .._panel.market import ORDINARY_RATE
+from .._statistics.result import Cells
+from .verdict import Verdict
+
+_ALPHA_CRITERIA = {"max_alpha_p", "max_alpha_p_after_interest"}
+_MOST_BETAS_SHOWN = 6
+
+
+def exposure_sentences(result: Verdict, subject: str) -> str:
+    if result.alpha is None or result.betas is None:
+        if result.measured_against == "benchmark":
+            return ""
+        return (
+            "Exposure was not tested, so merely holding a rising market can pass. To ask for skill, give benchmark= "
+            "(--benchmark) or factors= (--factors)."
+        )
+    alpha, betas = float(result.alpha[result.subject]), result.betas[result.subject].tolist()
+    if math.isnan(alpha):
+        return f"Candidate {subject} has no beta, since its life is too short or its benchmark does not vary there."
+    if result.factors:
+        each = [f"{_rounded(beta)} to {joined_text(name)}" for beta, name in zip(betas, result.factors, strict=True)]
+        exposure = f"{'betas' if len(each) > 1 else 'a beta'} of {listing(each, _MOST_BETAS_SHOWN)}"
+    else:
+        exposure = f"a beta of {_rounded(betas[0])} to the benchmark"
+    if is_all_exposure(result):
+        return f"Candidate {subject} has {exposure}, and no return of its own beside that."
+    yearly = "" if result.periods_per_year is None else f", or {number(alpha * result.periods_per_year)} a year"
+    return f"Candidate {subject} has {exposure}. Its alpha is {alpha:.3g} a period{yearly}."
+
+
+def _rounded(beta: float) -> str:
+    return number(round(beta, 12))
+
+
+def is_all_exposure(result: Verdict) -> bool:
+    """Whether the subject could be tested against its benchmark, and had nothing left to test once its beta was off."""
+    test, at = result.familywise_test, result.subject
+    if result.alpha_p is None or result.alpha is None or test is None:
+        return False
+    return math.isnan(result.alpha_p[at]) and not math.isnan(test.p_value[at]) and not math.isnan(result.alpha[at])
+
+
+def alpha_advice(result: Verdict, subject: str) -> str:
+    """For a subject that fails on its alpha, which more periods of the same would not mend."""
+    failed = {it.name for it in result.criteria if not it.passed}
+    if "max_alpha_p" in failed and failed <= _ALPHA_CRITERIA:
+        return f"Candidate {subject} beats the benchmark, but its beta can explain that: it has not shown alpha."
+    if failed & _ALPHA_CRITERIA != {"max_alpha_p_after_interest"} or "max_familywise_p" in failed:
+        return ""
+    return (
+        f"No risk-free rate was given, and interest of up to {ORDINARY_RATE:.0%} a year could explain the alpha of "
+        f"candidate {subject}. Give the true rate with annual_risk_free= (--annual-risk-free) or risk_free= "
+        "(--risk-free). It is 0 only if these returns hold no interest, on cash or in what they invest in."
+    )
+
+
+def fails_on_alpha_alone(result: Verdict) -> bool:
+    return all(it.passed or it.name in _ALPHA_CRITERIA for it in result.criteria)
+
+
+def life_sentence(result: Verdict, subject: str) -> str:
+    if result.lives is None or result.first_rows is None or result.lives[result.subject] == result.observations:
+        return ""
+    periods = int(result.lives[result.subject])
+    early = result.observations - int(result.first_rows[result.subject]) - periods
+    ending = f", which end {early:,} before the last" if early else ""
+    return f"Candidate {subject} is judged over its own {periods:,} periods{ending}."
+
+
+def exposure_cells(result: Verdict) -> Cells:
+    """For the table of candidates."""
+    cells: Cells = {}
+    lives, betas, alpha_p = result.lives, result.betas, result.alpha_p
+    if lives is not None:
+        cells["periods"] = lambda at: f"{lives[at]:,}"
+    if betas is not None and betas.shape[1] == 1:
+        cells["beta"] = lambda at: _rounded(float(betas[at, 0]))
+    if alpha_p is not None:
+        cells["alpha p"] = lambda at: number_against_limit(float(alpha_p[at]), result.policy.max_familywise_p)
+    return cells
