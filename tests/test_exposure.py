@@ -96,7 +96,11 @@ def test_factors_against_the_oracle(count, periods, candidates, seed, error_mode
     assert_allclose(test.sharpe_lower_bound, expected.bound, atol=1e-6)
     net = np.column_stack([net for net, _, _ in oracle.each_life(returns, factors)])
     assert_array_equal(result.cluster_trials.labels, oracle.cluster_labels(net, 0.5))
-    assert result.pbo.pbo == fc.pbo(net, blocks=4, metric="sharpe").pbo == fc.pbo(panel, blocks=4, metric=oracle.half_sharpe).pbo
+    assert (
+        result.pbo.pbo
+        == fc.pbo(net, blocks=4, metric="sharpe").pbo
+        == fc.pbo(panel, blocks=4, metric=oracle.half_sharpe).pbo
+    )
     trials, is_loser = result.deflated_sharpe.effective_trials, expected.tested < -expected.critical_t
     dsr = oracle.gate_dsr(returns, trials, is_loser, error_model, factors=factors)
     assert_allclose(result.deflated_sharpe.dsr, dsr, atol=1e-9)

@@ -10,7 +10,7 @@ from .._base.arguments import invalid
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted
-from .._core import Scan
+from .._core import Scan, check_factors
 from .benchmarks import aligned_benchmark
 from .calendars import rates_in_force
 from .factors import aligned_factors
@@ -37,7 +37,13 @@ class Baselines(NamedTuple):
     factor_names: tuple[Hashable, ...] = ()
 
     def scan(self, values: Floats, is_ragged: bool, threads: int | None) -> Scan:
-        return Scan(values, self.subtracted, threads, self.series.get("factors"), is_ragged)
+        scan = Scan(values, self.subtracted, threads, self.series.get("factors"), is_ragged)
+        if self.factor_names and not scan.net.evaluated.any():
+            check_factors(self.series["factors"], self.factor_names)
+        return scan
+
+    def unfitted(self) -> "Baselines":
+        return Baselines({}, subtracted=self.subtracted)
 
     def part(self, rows: slice, columns: list[int] | slice) -> "Baselines":
         """For some of the rows and some of the candidates."""

@@ -1,8 +1,7 @@
 """One benchmark for all the candidates, or one for each."""
 
 from collections.abc import Hashable
-
-import numpy as np
+from functools import cache
 
 from .._base.names import name_text, spellings
 from .series import Aligned, Target, complete, on_rows, read_series
@@ -11,17 +10,18 @@ from .series import Aligned, Target, complete, on_rows, read_series
 def aligned_benchmark(source: object, column: Hashable | None, target: Target) -> Aligned:
     """A value for each row or, if the candidates' benchmarks differ, for each row and candidate."""
     table = target.table
-    series = read_series("benchmark", source, column, target, lambda names: _owners(names, table.names))
+    owners_among = cache(lambda names: _owners(names, table.names))
+    series = read_series("benchmark", source, column, target, owners_among)
     values, notes, last_only = on_rows("benchmark", series, target)
     if len(series.names) == 1:
         found = Aligned(values[:, 0], notes, None if last_only is None else last_only[:, 0])
         return complete("benchmark", found, table)
-    if (owners := _owners(series.names, table.names)) != list(range(len(series.names))):
+    if (owners := owners_among(series.names)) != list(range(len(series.names))):
         values = values[:, owners]
     complete("benchmark", Aligned(values), table, is_for_each=True)
     if (values[:, -1] == values[:, 0]).all() and (values == values[:, :1]).all():
         return Aligned(values[:, 0].copy(), notes)
-    return Aligned(np.require(values, requirements="A"), (*notes, "Each candidate has a benchmark of its own."))
+    return Aligned(values, (*notes, "Each candidate has a benchmark of its own."))
 
 
 def _owners(benchmarks: tuple[Hashable, ...], candidates: tuple[Hashable, ...]) -> list[int]:
@@ -32,7 +32,7 @@ def _owners(benchmarks: tuple[Hashable, ...], candidates: tuple[Hashable, ...]) 
     """
     if len(candidates) < 2:
         return []
-    if benchmarks == tuple(range(len(candidates))) and set(benchmarks) != set(candidates):
+    if benchmarks == candidates or (benchmarks == tuple(range(len(candidates))) and set(benchmarks) != set(candidates)):
         return list(range(len(candidates)))
     by_name = spellings(benchmarks)
     words = {name: at for at, name in enumerate(benchmarks) if isinstance(name, str) and any(map(str.isalpha, name))}

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
-from .._core import Scan, check_factors, starts_with_nan
+from .._core import Scan, starts_with_nan
 from .._tables.order import in_time_order
 from .._tables.times import periods_per_year
 from .._tables.wide_table import WideTable, check_rows
@@ -79,8 +79,6 @@ def later_part(
     table = whole.table.take(slice(first_row, None))
     table = table._replace(values=table.values[:, columns], names=tuple(table.names[column] for column in columns))
     baselines = whole.baselines.part(slice(first_row, None), columns)
-    if baselines.factor_names:
-        check_factors(baselines.series["factors"], baselines.factor_names)
     scan = baselines.scan(table.values, options.ragged, threads)
     return _with_flat_columns_left_out(table, baselines, whole.periods_per_year, scan, options, threads)
 

@@ -8,11 +8,11 @@ import numpy as np
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label, name_text
-from .._core import Scan, check_factors
+from .._core import Scan
 from .._tables.containers import to_source_table
 from .._tables.times import periods_per_year
 from .._tables.wide_table import WideTable
-from .levels import find_levels
+from .levels import are_all_ordinary, find_levels
 from .series import Aligned, Target, complete, on_rows, read_series
 from .units import Scale
 
@@ -42,7 +42,7 @@ def aligned_factors(
     if rates or any(_MARKET.fullmatch(str(name).strip()) for name in series.names):
         series = _in_the_units_of(target, series, kept)
     values, notes, _ = on_rows("factors", series, target)
-    names, factors = tuple(series.names[at] for at in kept), np.ascontiguousarray(values[:, kept])
+    names, factors = tuple(series.names[at] for at in kept), np.ascontiguousarray(values[:, kept] if rates else values)
 
     found = {}
     if rates and needs_rate:
@@ -51,7 +51,6 @@ def aligned_factors(
     elif rates:
         notes += (f"Left {label(series.names[rates[0]])} out of the factors, since it is a risk-free rate.",)
     found["factors"] = complete("factors", Aligned(factors, notes), target.table)
-    check_factors(factors, names)
     return names, found
 
 
@@ -65,6 +64,7 @@ def _in_the_units_of(target: Target, series: WideTable, factors: list[int]) -> W
 
 def refuse_factor_levels(factors: Floats, names: tuple[Hashable, ...], frequency: float | None) -> None:
     """A price explains none of a return, and so would take no exposure off."""
-    if found := find_levels(factors, Scan(factors, None, 1).raw, frequency):
+    moments = Scan(factors, None, 1).raw
+    if not are_all_ordinary(moments) and (found := find_levels(factors, moments, frequency)):
         message = f"Factor {label(names[found[0]])} looks like {found[1]}. Give its excess return for each period."
         raise EvidenceError(ErrorCode.NOT_RETURNS, message)

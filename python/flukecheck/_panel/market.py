@@ -35,7 +35,7 @@ def market_of(panel: Panel, returns: Moments, threads: int | None) -> Market:
         series.get("risk_free"),
         series.get("benchmark", series.get("factors")),
     )
-    if market is None:
+    if market is None or (benchmark is None and rate is not None):
         return _NONE
     moments = Scan(market.reshape(len(market), -1), None, threads, None, True).raw
     frequency, is_from_equity = panel.periods_per_year, panel._holds_equity

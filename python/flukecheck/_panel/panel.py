@@ -55,7 +55,7 @@ class Panel:
         EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
     """
 
-    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_holds_equity", "_options", "_scan")
+    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_fit", "_holds_equity", "_options", "_scan")
 
     def __init__(
         self,
@@ -97,14 +97,16 @@ class Panel:
 
     def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
         self._contents, self._holds_equity = contents, options.equity
-        self._evaluated, self._fingerprint = scan.net.evaluated, scan.net.fingerprint()
+        self._evaluated, self._fingerprint = scan.net.evaluated, scan.excess.fingerprint()
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
+        # A fit costs more than the scan that shows it still to hold.
+        self._fit = scan if contents.baselines.factor_names else None
         self._options = options.without_series() if contents.baselines.series else options
         return scan
 
     def __getstate__(self) -> tuple[None, dict[str, Any]]:
-        return None, {name: getattr(self, name) for name in self.__slots__} | {"_scan": None}
+        return None, {name: getattr(self, name) for name in self.__slots__} | {"_scan": None, "_fit": None}
 
     @staticmethod
     def from_equity(equity: Any, **options: Unpack[PanelOptions]) -> "Panel":
@@ -281,14 +283,17 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
         scan = panel._fill(*check(taken_in(returns, _DEFAULTS)[0], _DEFAULTS, threads), _DEFAULTS)
     else:
         panel = returns
-        scan = panel._scan or panel._contents.baselines.scan(panel.values, panel.ragged, threads)
-        if scan.net.fingerprint() != panel._fingerprint:
+        baselines = panel._contents.baselines
+        scan = panel._scan or (baselines if panel._fit is None else baselines.unfitted()).scan(
+            panel.values, panel.ragged, threads
+        )
+        if scan.excess.fingerprint() != panel._fingerprint:
             raise EvidenceError(
                 ErrorCode.CHANGED_DATA,
                 "The returns were changed after this Panel checked them. Make a new Panel, or give it a copy of "
                 "the array.",
             )
-    return panel, Evidence(scan, panel.candidates, panel.periods_per_year, panel.strict, threads)
+    return panel, Evidence(panel._fit or scan, panel.candidates, panel.periods_per_year, panel.strict, threads)
 
 
 def earlier_evidence(panel: Panel, rows: int, threads: int | None) -> Evidence:

@@ -96,7 +96,8 @@ def read_series(
                 * (name == "benchmark"),
             )
         series = with_markers_missing(series, float(np.fmin.reduce(series.values, None, initial=0))) or series
-        known = ~np.isnan(series.values).all(axis=1)
+        is_missing = np.isnan(series.values)
+        known = ~(is_missing.all(axis=1) if is_missing.any() else is_missing[:, 0])
         if not known.any():
             raise EvidenceError(ErrorCode.MISSING_BASELINE, "It has no values.")
         is_dated = series.times is not None and target.table.times is not None
@@ -119,8 +120,8 @@ def complete(name: str, found: Aligned, table: WideTable, is_for_each: bool = Fa
     is_missing = ~np.isfinite(found.values)
     if is_for_each and is_missing.any():
         is_missing &= ~np.isnan(table.values)
-    missing = np.flatnonzero(is_missing.reshape(len(is_missing), -1).any(axis=1))
-    if missing.size:
+    if is_missing.any():
+        missing = np.flatnonzero(is_missing.reshape(len(is_missing), -1).any(axis=1))
         row = int(missing[0])
         yearly = " A yearly rate, given as annual_risk_free= (--annual-risk-free), runs on between its dates."
         raise table.fault(
@@ -135,11 +136,11 @@ def complete(name: str, found: Aligned, table: WideTable, is_for_each: bool = Fa
 def by_position(name: str, series: WideTable, target: Target) -> Floats:
     """Row for row with the input, or with the rows that are left of it."""
     table = target.table
-    values: Floats = series.values[np.argsort(series.rows)]
-    if len(values) == target.input_rows:
+    values: Floats = series.values if series.moved_rows is None else series.values[np.argsort(series.rows)]
+    if len(values) == target.input_rows and table.moved_rows is not None:
         return values[table.rows]
-    if len(values) == len(table.values) and (np.diff(table.rows) > 0).all():
-        return values
+    if len(values) == len(table.values) and (table.moved_rows is None or (np.diff(table.rows) > 0).all()):
+        return values.copy(order="K")
     raise EvidenceError(
         ErrorCode.MISALIGNED,
         f"{name} has {counted(len(values), 'row')} and the returns have {target.input_rows:,}. "

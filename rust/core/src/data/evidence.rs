@@ -54,7 +54,7 @@ impl<'a> Evidence<'a> {
     /// How many times further luck takes a column's Sharpe ratio than it would over all the periods.
     #[inline(always)]
     pub(crate) fn luck_scale(&self, column: usize) -> f64 {
-        (self.periods() as f64 / self.moments[column].periods as f64).sqrt()
+        if self.is_ragged() { (self.periods() as f64 / self.moments[column].periods as f64).sqrt() } else { 1.0 }
     }
 
     /// The Sharpe ratio that would be as unlikely over all the periods, by which unequal lives can be compared.

@@ -16,6 +16,8 @@ use crate::runtime::parallel::Runner;
 const MAX_FACTORS: usize = 100;
 /// For each factor, and for alpha. With fewer, a few rows would decide their own residuals.
 const MIN_ROWS_PER_TERM: usize = 5;
+/// Factors summed side by side, so that no addition waits for the last.
+const ABREAST: usize = 3;
 
 /// Tables with a row for each candidate, which is NaN where no fit could be made.
 #[derive(Default)]
@@ -28,10 +30,9 @@ pub struct Exposures {
     pub moments: Vec<Moments>,
 }
 
-/// Refuses shared factors that no candidate could be fitted to. The error's column is a factor's.
+/// Says why, if these shared factors are the reason that no candidate could be fitted. The error's column is a factor's.
 pub fn check(factors: Series, periods: usize, runner: &Runner) -> Result<()> {
     let count = factors.count();
-    ensure!(count <= MAX_FACTORS, LimitExceeded, "There can be at most {MAX_FACTORS} factors, not {count}.");
     ensure!(
         periods >= rows_needed(count),
         TooManyFactors,
@@ -55,6 +56,7 @@ impl Exposures {
     pub fn fit(matrix: Matrix, factors: Series, scanned: &[Moments], runner: &Runner) -> Result<Self> {
         runner.announce("Fitting the exposures", 0, 1);
         let (periods, count) = (matrix.periods, factors.count());
+        ensure!(count <= MAX_FACTORS, LimitExceeded, "There can be at most {MAX_FACTORS} factors, not {count}.");
         let is_shared = matches!(factors, Series::Shared { .. });
         let of_whole = is_shared.then(|| Design::of_whole(factors, periods, runner)).transpose()?;
         let columns: Vec<usize> = (0..matrix.candidates).collect();
@@ -106,11 +108,12 @@ impl Exposures {
     pub(crate) fn weigh(&self, factors: Series, columns: &[usize], tile: &mut [Row], runner: &Runner) -> Result<()> {
         let (weights, mut spare) = (Row::table(columns, &self.weights, 1 + factors.count()), None);
         let lives = Lives::of(columns, |column| self.moments[column].life());
-        let factors = factors.tile(runner, columns, 0..tile.len(), &mut spare)?;
+        let (factors, is_whole) =
+            (factors.tile(runner, columns, 0..tile.len(), &mut spare)?, lives.are_whole(tile.len()));
         dispatch!(runner.level, simd => {
             for (period, row) in tile.iter_mut().enumerate() {
-                let weight = factors.less(simd, weights[0].load(simd), period, &weights[1..]);
-                row.store(lives.or_zero(simd, period, row.load(simd) * weight));
+                let weighted = row.load(simd) * factors.less(simd, weights[0].load(simd), period, &weights[1..]);
+                row.store(if is_whole { weighted } else { lives.or_zero(simd, period, weighted) });
             }
         });
         Ok(())
@@ -178,14 +181,21 @@ impl Design {
         for (period, row) in tile.iter().enumerate() {
             total += lives.or_zero(simd, period, row.load(simd));
         }
-        let (mean, mut products) = (total / lives.periods(simd), vec![Row([0.0; LANES]); self.means.len()]);
-        for (period, row) in tile.iter().enumerate() {
-            let deviation = row.load(simd) - mean;
-            for (factor, (sum, own_mean)) in products.iter_mut().zip(&self.means).enumerate() {
-                let product = deviation * (factors.at(simd, period, factor) - own_mean.load(simd));
-                sum.store(sum.load(simd) + lives.or_zero(simd, period, product));
+        let (mean, is_whole) = (total / lives.periods(simd), lives.are_whole(tile.len()));
+        let (count, mut products) = (self.means.len(), Vec::new());
+        for first in (0..count).step_by(ABREAST) {
+            let group: [usize; ABREAST] = std::array::from_fn(|place| (first + place).min(count - 1));
+            let (means, mut sums) = (group.map(|factor| self.means[factor]), [f64x8::splat(simd, 0.0); ABREAST]);
+            for (period, row) in tile.iter().enumerate() {
+                let deviation = row.load(simd) - mean;
+                for place in 0..ABREAST {
+                    let product = deviation * (factors.at(simd, period, group[place]) - means[place].load(simd));
+                    sums[place] += if is_whole { product } else { lives.or_zero(simd, period, product) };
+                }
             }
+            products.extend(sums.map(|sum| Row(sum.to_array())));
         }
+        products.truncate(count);
         products
     }
 
