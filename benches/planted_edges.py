@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from panel_scenarios import BENCHMARK, FACTORS, Scenario, Sweep, closed_after_losses, short_stretches
+from panel_scenarios import BENCHMARK, FACTORS, Scenario, Sweep, closed_after_losses, pruned, short_stretches
 from scenarios import PERIODS_PER_YEAR, VOLATILITY, families
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
@@ -46,6 +46,14 @@ def _fee_burners(rng: Generator, periods: int) -> np.ndarray:
     return _ordinary(rng, periods) - 0.5 * VOLATILITY
 
 
+def among_lives(
+    rng: Generator, periods: int, candidates: int, lives: Callable[[Generator, np.ndarray], np.ndarray]
+) -> Sweep:
+    """The candidate with the edge has every period."""
+    returns = _planted(families(rng, periods, candidates, 5, 0.7), VOLATILITY)
+    return np.where(lives(rng, returns) | (np.arange(candidates) == 0), returns, np.nan), {"ragged": True}
+
+
 def with_alpha(rng: Generator, periods: int, candidates: int, model: Scenario, volatility: float) -> Sweep:
     returns, options = model(rng, periods, candidates)
     return _planted(returns, volatility), options
@@ -75,6 +83,8 @@ POWER: dict[str, Scenario] = {
     "55 and 5 that trade for 40 periods": partial(beside, others=_stretches),
     "55 and 5 with short lives": partial(beside, others=_closed),
     "55 and 5 that burn fees": partial(beside, others=_fee_burners),
+    "among funds that close after losses": partial(among_lives, lives=closed_after_losses),
+    "among pruned trials": partial(among_lives, lives=pruned),
     "alpha over a benchmark": partial(
         with_alpha, model=BENCHMARK["beta 1, rising market"], volatility=0.3 * VOLATILITY
     ),

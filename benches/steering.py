@@ -49,7 +49,9 @@ def main() -> None:
         market = np.random.default_rng(0).normal(0, returns.std() / 10, len(returns))
         panels = (
             partial(np.asarray, returns),
-            partial(fc.Panel.from_equity, np.cumprod(1 + returns, axis=0), benchmark=market - market.mean()),
+            partial(
+                fc.Panel.from_equity, np.cumprod(1 + returns, axis=0), benchmark=market - market.mean(), risk_free=0
+            ),
         )
         row(
             title,

@@ -1,6 +1,7 @@
 """A quick, seeded cut of the calibration."""
 
 import flukecheck as fc
+import panel_cells
 import pytest
 import search_cells
 from calibration_cells import Cell, measure
@@ -88,3 +89,28 @@ def test_a_fixed_sweep_keeps_its_passes(kind, order):
 )
 def test_the_holdout_and_the_rerun_hold_their_level(cell):
     assert is_within_five_per_cent(search_cells.measure(cell)["without_dsr"], cell)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        panel_cells.Cell("benchmark", "beta 2, rising market", 1250, 5, 150),
+        panel_cells.Cell("benchmark", "betas 0 to 2, falling market, rate not given", 1250, 5, 150),
+        panel_cells.Cell("factors", "10 with Sharpe 16", 250, 1, 300),
+        panel_cells.Cell("lives", "closed after losses, negative skew", 1250, 20, 200),
+        panel_cells.Cell("steered", "add what helps; a benchmark", 1250, 100, 60),
+        panel_cells.Cell("steered", "particle swarm, long or short; pruned trials", 1250, 100, 100),
+    ],
+    ids=str,
+)
+def test_exposure_and_unequal_lives_hold_the_level(cell):
+    counts = panel_cells.measure(cell)
+    assert is_within_five_per_cent(counts["without_dsr"], cell)
+    assert not counts["refused"]
+
+
+@pytest.mark.parametrize(
+    "scenario", ["55 and 5 that trade for 40 periods", "55 and 5 that burn fees", "among pruned trials"]
+)
+def test_odd_candidates_leave_the_power(scenario):
+    assert panel_cells.measure(panel_cells.Cell("power", scenario, 1250, 60, 100))["without_dsr"] >= 80

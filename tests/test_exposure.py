@@ -38,6 +38,16 @@ def test_a_multiple_of_the_real_index_has_no_alpha():
     assert "no return of its own" in " ".join(str(result).split())
 
 
+@pytest.mark.parametrize("rate", [None, 0, RATE, np.linspace(0, 2 * RATE, 2000)])
+@pytest.mark.parametrize("earned", [0, RATE, np.linspace(0, 2 * RATE, 2000)])
+@pytest.mark.parametrize(("beta", "drift"), [(1.5, 0.002), (0.5, -0.002)])
+def test_a_mix_of_the_benchmark_and_cash_is_a_plain_fail_whatever_the_rates(beta, drift, earned, rate):
+    market = np.random.default_rng(0).normal(drift, 0.01, 2000)
+    result = fc.gate(fc.Panel((beta * market + (1 - beta) * earned).round(6), benchmark=market, risk_free=rate))
+    assert failed(result) == {"max_alpha_p"}
+    assert ("annual_risk_free=" in str(result)) == (rate is None and beta < 1 and bool(np.any(earned)))
+
+
 @pytest.mark.parametrize(("beta", "drift"), [(1.5, 0.002), (0.5, -0.002)])
 @pytest.mark.parametrize("rate", [None, RATE])
 def test_exposure_and_interest_are_not_skill(beta, drift, rate):

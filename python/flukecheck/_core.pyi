@@ -77,7 +77,6 @@ class Evidence:
         self,
         *,
         contenders: _Flags,
-        lacks_alpha: _Flags,
         subject: int | None,
         critical_t: float | None,
         min_active_periods: int,

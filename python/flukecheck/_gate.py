@@ -9,7 +9,6 @@ import numpy as np
 
 from . import _core
 from ._base.arguments import PathSharpes, as_count, as_word, invalid, paths_by_column
-from ._base.arrays import Flags
 from ._base.errors import ErrorCode, EvidenceError
 from ._base.exports import public
 from ._base.names import columns_of
@@ -165,10 +164,7 @@ def judge(
         raise with_hint(error, panel) from None
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     critical_t = family.critical_t if family else None
-    lacks_alpha = _lacks_alpha(found, limits.level)
-    refuse_impostors(
-        panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t, lacks_alpha
-    )
+    refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t)
     alpha, moments = found.alpha, evidence.scan.net
 
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
@@ -208,8 +204,3 @@ def judge(
         _is_resampled_anew=found.is_resampled_anew,
         _panel=panel,
     )
-
-
-def _lacks_alpha(found: _core.Verdict, level: float) -> Flags:
-    lacks = np.zeros(len(found.clears), np.bool_) if found.alpha_p is None else ~(found.alpha_p <= level)
-    return lacks if found.alpha_p_after_interest is None else lacks | (found.alpha_p_after_interest > level)

@@ -18,7 +18,6 @@ def refuse_impostors(
     contenders: Flags = _NONE,
     subject: int | None = None,
     critical_t: float | None = None,
-    lacks_alpha: Flags = _NONE,
 ) -> None:
     """Refuses a contender, or a candidate far from zero, that is not a strategy's own returns."""
     if not panel._options.check_levels:
@@ -26,7 +25,6 @@ def refuse_impostors(
     try:
         evidence.scrutinise(
             contenders=contenders,
-            lacks_alpha=lacks_alpha,
             subject=subject,
             critical_t=critical_t,
             min_active_periods=min_active_periods or 0,

@@ -10,6 +10,8 @@ from .verdict import Verdict
 
 _ALPHA_CRITERIA = {"max_alpha_p", "max_alpha_p_after_interest"}
 _MOST_BETAS_SHOWN = 6
+# An alpha under this share of ordinary interest is rounding.
+_LEAST_SHARE_OF_INTEREST = 1e-3
 
 
 def exposure_sentences(result: Verdict, subject: str) -> str:
@@ -48,16 +50,30 @@ def is_all_exposure(result: Verdict) -> bool:
 
 def alpha_advice(result: Verdict, subject: str) -> str:
     """For a subject that fails on its alpha, which more periods of the same would not mend."""
-    failed = {it.name for it in result.criteria if not it.passed}
-    if "max_alpha_p" in failed and failed <= _ALPHA_CRITERIA:
-        return f"Candidate {subject} beats the benchmark, but its beta can explain that: it has not shown alpha."
-    if failed & _ALPHA_CRITERIA != {"max_alpha_p_after_interest"} or "max_familywise_p" in failed:
-        return ""
-    return (
-        f"No risk-free rate was given, and interest of up to {ORDINARY_RATE:.0%} a year could explain the alpha of "
-        f"candidate {subject}. Give the true rate with annual_risk_free= (--annual-risk-free) or risk_free= "
-        "(--risk-free). It is 0 only if these returns hold no interest, on cash or in what they invest in."
-    )
+    sentences = []
+    if fails_on_alpha_alone(result) and any(it.name == "max_alpha_p" and not it for it in result.criteria):
+        sentences.append(
+            f"Candidate {subject} beats the benchmark, but its beta can explain that: it has not shown alpha."
+        )
+    if _may_be_interest(result):
+        when_zero = "these are already excess returns" if result.factors else "idle cash earns nothing in these returns"
+        sentences.append(
+            f"No risk-free rate was given, and interest of up to {ORDINARY_RATE:.0%} a year could explain the alpha of "
+            f"candidate {subject}. Give the true rate with annual_risk_free= (--annual-risk-free) or risk_free= "
+            f"(--risk-free). Give 0 only if {when_zero}."
+        )
+    return " ".join(sentences)
+
+
+def _may_be_interest(result: Verdict) -> bool:
+    """Whether the subject has an alpha that only the unknown rate puts in doubt."""
+    if result.ordinary_interest is None or result.alpha is None or result.betas is None:
+        return False
+    if is_all_exposure(result):
+        most = result.ordinary_interest * (1 - result.betas[result.subject, 0])
+        return bool(_LEAST_SHARE_OF_INTEREST * most < result.alpha[result.subject] <= most)
+    met = {it.name: it.passed for it in result.criteria}
+    return not met.get("max_alpha_p_after_interest", True) and met.get("max_alpha_p", met.get("max_familywise_p", True))
 
 
 def fails_on_alpha_alone(result: Verdict) -> bool:

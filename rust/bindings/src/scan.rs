@@ -152,12 +152,11 @@ impl Evidence {
 
     /// Refuses a candidate that would clear and is not a strategy's own returns.
     #[allow(clippy::too_many_arguments, reason = "each is passed by name")]
-    #[pyo3(signature = (*, contenders, lacks_alpha, subject, critical_t, min_active_periods, is_from_equity, has_benchmark, risk_free))]
+    #[pyo3(signature = (*, contenders, subject, critical_t, min_active_periods, is_from_equity, has_benchmark, risk_free))]
     fn scrutinise(
         &self,
         py: Python,
         contenders: PyReadonlyArray1<bool>,
-        lacks_alpha: PyReadonlyArray1<bool>,
         subject: Option<usize>,
         critical_t: Option<f64>,
         min_active_periods: usize,
@@ -167,8 +166,8 @@ impl Evidence {
     ) -> PyResult<()> {
         let (contenders, rates) = (contenders.as_array().to_vec(), risk_free.map(|rates| rates.as_array().to_vec()));
         let (raw, periods_per_year) = (&self.scan.get().raw.0, self.periods_per_year);
-        let (lacks_alpha, risk_free) = (&lacks_alpha.as_array().to_vec(), rates.as_deref());
-        let winners = Winners { contenders: &contenders, lacks_alpha, subject, critical_t, min_active_periods };
+        let risk_free = rates.as_deref();
+        let winners = Winners { contenders: &contenders, subject, critical_t, min_active_periods };
         let factors = self.scan.get().fitted.as_ref().map(|(factors, _)| factors.series());
         self.run(py, |evidence, runner| {
             let market = if has_benchmark { evidence.matrix.baseline } else { factors };

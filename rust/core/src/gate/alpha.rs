@@ -7,6 +7,9 @@ use crate::data::series::Series;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
+/// With less of its variance its own, a candidate is its exposure but for rounding and interest.
+pub(super) const MIN_OWN_VARIANCE: f64 = 2e-4;
+
 /// The baseline of the evidence, when that is a market.
 #[derive(Clone, Copy)]
 pub struct Benchmark<'a> {
@@ -27,6 +30,13 @@ impl<'a> Benchmark<'a> {
     pub(super) fn net_of_beta(&self, evidence: &Evidence<'a>, exposures: &'a Exposures) -> Result<Evidence<'a>> {
         Evidence::net_of(self.returns_of(evidence), self.excess, exposures)
     }
+}
+
+/// Whether a column has a return of its own beside its beta.
+pub(super) fn has_own_return(evidence: &Evidence, net_of_beta: &Evidence, column: usize) -> bool {
+    let net = &net_of_beta.moments[column];
+    let share = net.standard_deviation / evidence.moments[column].standard_deviation;
+    net.is_evaluated() && share * share >= MIN_OWN_VARIANCE
 }
 
 /// The most that interest at `rate` a period could add to each column's alpha.

@@ -1,5 +1,6 @@
 //! The gate's resampled tests: of the returns, of their alpha, and of their alpha after interest.
 
+use super::alpha::has_own_return;
 use super::policy::Policy;
 use crate::bootstrap::{Bootstrap, MAX_RESAMPLES};
 use crate::data::evidence::Evidence;
@@ -51,7 +52,7 @@ impl<'a> Family<'a> {
         let returns = super::required_if(is_required, test(evidence, active, policy, unseen_trials, runner))?;
         let mut alpha = None;
         if let Some(net) = net_of_beta {
-            let columns: Vec<usize> = active.iter().copied().filter(|&at| net.moments[at].is_evaluated()).collect();
+            let columns: Vec<usize> = active.iter().copied().filter(|&at| has_own_return(evidence, net, at)).collect();
             let test = (!columns.is_empty()).then(|| test(net, &columns, policy, unseen_trials, runner));
             alpha = Some((net, test.transpose()?));
         }

@@ -8,6 +8,7 @@ mod powers;
 mod repeated_rows;
 mod traits;
 
+use super::alpha::MIN_OWN_VARIANCE;
 use crate::data::evidence::Evidence;
 use crate::data::moments::Moments;
 use crate::data::series::Series;
@@ -38,8 +39,8 @@ const PERIODS_PER_STRAY: f64 = 250.0;
 /// make up the first share of its gain if the verdict rests on it, or else the second.
 const MIN_EXTRA_REPEATS: f64 = 8.0;
 const MAX_CARRIED_SHARES: [f64; 2] = [0.2, 0.5];
-/// With less of its variance its own, a candidate is the benchmark but for rounding.
-const MIN_OWN_VARIANCE: f64 = 2e-4;
+/// Buy-and-hold keeps under this share of its variance once the benchmark is off, even if one of them is in logarithms.
+const MAX_HOLDING_VARIANCE: f64 = 0.02;
 const MAX_REPEATED_SHARE: f64 = 0.05;
 
 const LEAVE_OUT: &str = "leave it out with exclude= (--exclude), or pick the candidates with columns= (--column)";
@@ -59,8 +60,6 @@ pub struct Origin<'a> {
 pub struct Winners<'a> {
     /// For each column, whether it clears or only the guard stops it.
     pub contenders: &'a [bool],
-    /// For each column, whether its alpha was tested and fell short.
-    pub lacks_alpha: &'a [bool],
     pub subject: Option<usize>,
     /// The t-statistic that the family-wise test needs.
     pub critical_t: Option<f64>,
@@ -201,8 +200,10 @@ impl Suspect<'_> {
         let net_share = self.evidence.moments[self.column].standard_deviation / self.raw.standard_deviation;
         let has_factors = self.evidence.exposures.is_some();
         let own_share = (1.0 - benchmark_share).min(if has_factors { net_share * net_share } else { 1.0 });
-        // A multiple of the benchmark has no alpha, and is an ordinary fail.
-        (own_share < MIN_OWN_VARIANCE && self.winners.lacks_alpha.get(self.column) != Some(&true)).then(|| {
+        // Another multiple of the benchmark that does not clear is an ordinary fail.
+        let matters =
+            net_share * net_share < MAX_HOLDING_VARIANCE || self.winners.contenders.get(self.column) == Some(&true);
+        (own_share < MIN_OWN_VARIANCE && matters).then(|| {
             let message = format!(
                 "{{candidate}} is an exact function of the {}, so its lead is no evidence of skill. If it is \
                  buy-and-hold, the two are measured differently, which flatters every candidate: give both as simple \
