@@ -126,6 +126,8 @@ def test_a_late_listing_with_an_edge_is_found():
     assert fc.verify(result.to_json(), returns)
     assert str(fc.GateResult.from_json(result.to_json())) == str(result)
     assert "its own 400 periods" in result.to_html()
+    marker = next(it for it in fc.plot.dsr_by_trials(result).lines if it.get_label().startswith("Effective"))
+    assert_allclose(marker.get_ydata(), result.deflated_sharpe.dsr[7], rtol=1e-12)
 
 
 @pytest.mark.parametrize("afterwards", [0.0, -5.0, np.nan])

@@ -165,7 +165,7 @@ def judge(
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     critical_t = family.critical_t if family else None
     refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t)
-    alpha, moments = found.alpha, evidence.scan.net
+    alpha = found.alpha
 
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
     estimated = shared | estimate_fields(found.estimates, policy.error_model)
@@ -188,8 +188,7 @@ def judge(
         alpha_p=found.alpha_p,
         alpha_p_after_interest=found.alpha_p_after_interest,
         ordinary_interest=market.ordinary_interest,
-        first_rows=moments.first_row if panel.ragged else None,
-        lives=moments.periods if panel.ragged else None,
+        first_rows=evidence.scan.net.first_row if panel.ragged else None,
         proven_losers=tuple(names[at] for at in found.proven_losers),
         variance_by_luck=found.variance_by_luck,
         evidence=digest_of(panel, evidence.candidate_digests()),

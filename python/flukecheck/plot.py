@@ -16,7 +16,7 @@ from ._base.text import number, shortened
 from ._statistics.dsr import DeflatedSharpeResult
 from ._statistics.familywise import FamilywiseResult
 from ._statistics.pbo import PboResult, kept_cases, metric_name
-from ._statistics.result import Result, ratio_name, sharpe_units
+from ._statistics.result import Result, luck_scale, ratio_name, sharpe_units
 from ._verdict.returns import excess_totals, ordered_correlations
 from ._verdict.verdict import Verdict
 
@@ -109,9 +109,8 @@ def dsr_by_trials(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None
         "periods_per_year": None,
     }
     observations = 1 + (formulas.standard_error(**shape, observations=2) / deflated.standard_error[column]) ** 2
-    dsr = formulas.deflated_sharpe(
-        **shape, observations=observations, trials=trials, sharpe_variance=deflated.sharpe_variance
-    )
+    variance = deflated.sharpe_variance * luck_scale(deflated)[column] ** 2
+    dsr = formulas.deflated_sharpe(**shape, observations=observations, trials=trials, sharpe_variance=variance)
     ax = _axes(ax, "DSR against the number of trials", "Independent trials", "Deflated Sharpe ratio")
     ax.semilogx(trials, dsr, color=_PICKED, label=name)
     ax.axhline(deflated.confidence, color=_LIMIT, linestyle="--", label=f"Limit: {deflated.confidence:g}")
@@ -128,7 +127,10 @@ def sharpe_spread(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None
     deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
     (units, scale), (column, name) = sharpe_units(result), _picked(result, -deflated.p_value)
     sharpes = deflated.sharpe[deflated.evaluated] * scale
-    hurdle, needed = deflated.expected_max_sharpe * scale, deflated.sharpe_needed[column] * scale
+    hurdle, needed = (
+        deflated.expected_max_sharpe * luck_scale(deflated)[column] * scale,
+        deflated.sharpe_needed[column] * scale,
+    )
     span = [*sharpes, hurdle, needed if np.isfinite(needed) else hurdle]
     ratio = ratio_name(result, "Sharpe ratio")
     ax = _axes(ax, f"{ratio.capitalize()}s against the hurdle", f"{units.capitalize()} {ratio}", "Candidates")

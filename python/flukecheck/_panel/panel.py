@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Unpack
 
 from .._base.arguments import as_optional_count, invalid
-from .._base.arrays import Flags, Floats, read_only
+from .._base.arrays import Flags, Floats, Integers, read_only
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import counted, label, listing
@@ -55,7 +55,7 @@ class Panel:
         EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
     """
 
-    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_fit", "_holds_equity", "_options", "_scan")
+    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_fit", "_holds_equity", "_lives", "_options", "_scan")
 
     def __init__(
         self,
@@ -98,6 +98,7 @@ class Panel:
     def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
         self._contents, self._holds_equity = contents, options.equity
         self._evaluated, self._fingerprint = scan.net.evaluated, scan.excess.fingerprint()
+        self._lives = scan.raw.periods if options.ragged else None
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
         # A fit costs more than the scan that shows it still to hold.
@@ -238,6 +239,11 @@ class Panel:
     def ragged(self) -> bool:
         """Whether each candidate is judged over its own dates."""
         return self._options.ragged
+
+    @property
+    def lives(self) -> Integers | None:
+        """With `ragged`, each candidate's own number of periods."""
+        return None if self._lives is None else read_only(self._lives)
 
     @property
     def periods_per_year(self) -> float | None:

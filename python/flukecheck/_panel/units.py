@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
-from .._core import Moments, Scan
+from .._core import MIN_TESTED_PERIODS, Moments, Scan
 from .levels import OVERRULE, SMOOTH_AUTOCORRELATION, find_levels
 
 # Fractions stay under this in a year's volatility and mean, or under the next in one period of unknown length.
@@ -67,7 +67,7 @@ def check_units(name: str, baseline: Floats, returns: Moments, scale: Scale, che
         return
     if baseline.ndim == 2:
         for own_benchmark in baseline.T[:: baseline.shape[1] // _SAMPLED_BENCHMARKS + 1]:
-            if (present := own_benchmark[np.isfinite(own_benchmark)]).size:
+            if (present := own_benchmark[np.isfinite(own_benchmark)]).size >= MIN_TESTED_PERIODS:
                 check_units(name, present, returns, scale, check_levels)
         return
     column = baseline.reshape(-1, 1)

@@ -70,6 +70,7 @@ def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
     """A live field that the record does not hold takes its default."""
     shared = {name: _tuples(record[name]) for name in SHARED_FIELDS if name in record}
     shared["evaluated"] = _live(Flags, record["evaluated"], {})
+    shared["lives"] = _live(Integers, record.get("lives"), {})
     digests = dict(record["evidence"])
     each_candidate = bytes.fromhex("".join(digests.pop("each_candidate", ())))
     ready = {

@@ -9,7 +9,17 @@ from .._base.exports import public
 from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
 from .._panel import evidence_of
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
-from .result import Cells, Fields, basis_sentence, count_of, ratio_name, shared_fields, sharpe_units, strongest_table
+from .result import (
+    Cells,
+    Fields,
+    basis_sentence,
+    count_of,
+    luck_scale,
+    ratio_name,
+    shared_fields,
+    sharpe_units,
+    strongest_table,
+)
 
 
 @public
@@ -24,7 +34,7 @@ class DeflatedSharpeResult(EstimatedResult):
         sharpe_needed: The Sharpe ratio at which it would.
         max_trials: The most effective trials at which it would; 0 when one is too many.
         expected_max_sharpe: The hurdle: the expected best of the effective trials, were their Sharpe ratios drawn
-            independently about zero with the variance that they have here.
+            independently about zero with the variance that they have here. A shorter life's is higher.
         distance_threshold: `None` when the trials were declared and not clustered.
     """
 
@@ -54,7 +64,7 @@ class DeflatedSharpeResult(EstimatedResult):
             "DSR, all trials": lambda at: number_against_limit(float(self.dsr_all_trials[at]), self.confidence),
             "significant": lambda at: yes_or_no(self.significant[at]),
         }
-        lead = (self.sharpe - self.expected_max_sharpe) / self.standard_error
+        lead = (self.sharpe - self.expected_max_sharpe * luck_scale(self)) / self.standard_error
         caution = ["DSR alone passes many correlated sweeps that have no skill. For a decision, use the gate."]
         return page(
             [
@@ -69,6 +79,8 @@ class DeflatedSharpeResult(EstimatedResult):
 def hurdle_sentence(result: DeflatedSharpeResult) -> str:
     units, scale = sharpe_units(result)
     ratio, hurdle = ratio_name(result, "Sharpe ratio"), number(result.expected_max_sharpe * scale)
+    if result.lives is not None and (luck_scale(result)[result.evaluated] > 1).any():
+        hurdle += " over all the periods, and higher over fewer"
     return (
         f"DSR's hurdle for the {units} {ratio} is {hurdle}. It grows with the trials and with the spread of their "
         "results, and luck alone can give more."

@@ -46,6 +46,7 @@ class Result(Tabular):
         measured_against: "zero", "risk_free" or "benchmark".
         annual_risk_free: The average yearly rate that was taken off, in the units of the returns, if that is known.
         factors: The names of the factors whose fitted exposures were then taken off.
+        lives: With `ragged`, each candidate's own number of periods.
         notes: Every adjustment that was made to the data or the method.
     """
 
@@ -57,6 +58,7 @@ class Result(Tabular):
     notes: tuple[str, ...]
     annual_risk_free: float | None = None
     factors: tuple[Hashable, ...] = ()
+    lives: Integers | None = None
 
     def __bool__(self) -> bool:
         raise TypeError("A diagnostic is not a verdict. Look at its fields, or use gate().")
@@ -79,6 +81,7 @@ def shared_fields(panel: Panel, *more_notes: str) -> Fields:
         "measured_against": panel.measured_against,
         "annual_risk_free": panel.annual_risk_free,
         "factors": panel.factor_names,
+        "lives": panel.lives,
         "notes": panel.notes + more_notes,
     }
 
@@ -116,7 +119,16 @@ def sharpe_units(result: Result) -> tuple[str, float]:
     return ("per-period", 1.0) if result.periods_per_year is None else ("annual", math.sqrt(result.periods_per_year))
 
 
+def luck_scale(result: Result) -> Floats:
+    """For each candidate, how many times higher DSR's hurdle is for its life being short."""
+    lives = np.full(len(result.candidates), result.observations) if result.lives is None else result.lives
+    scale: Floats = np.sqrt(result.observations / lives.clip(1))
+    return scale
+
+
 def candidate_rows(result: Result, columns: list[int], cells: Cells) -> list[list[str]]:
+    if (lives := result.lives) is not None:
+        cells = {"periods": lambda at: f"{lives[at]:,}"} | cells
     rows = [[label(result.candidates[at]), *(cell(at) for cell in cells.values())] for at in columns]
     return [["candidate", *cells], *rows]
 

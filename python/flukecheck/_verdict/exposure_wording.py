@@ -92,9 +92,7 @@ def life_sentence(result: Verdict, subject: str) -> str:
 def exposure_cells(result: Verdict) -> Cells:
     """For the table of candidates."""
     cells: Cells = {}
-    lives, betas, alpha_p = result.lives, result.betas, result.alpha_p
-    if lives is not None:
-        cells["periods"] = lambda at: f"{lives[at]:,}"
+    betas, alpha_p = result.betas, result.alpha_p
     if betas is not None and betas.shape[1] == 1:
         cells["beta"] = lambda at: _rounded(float(betas[at, 0]))
     if alpha_p is not None:

@@ -40,7 +40,6 @@ class Verdict(Result):
             capital that could have earned it. It is NaN where there is no such part.
         ordinary_interest: With no rate given, what a period's interest is taken to be at most.
         first_rows: With `ragged`, the row in which each candidate's life starts.
-        lives: With `ragged`, each candidate's own number of periods.
         proven_losers: The candidates that are beyond the critical t below zero. They count as trials, but are left out
             of the variance that DSR deflates by.
         variance_by_luck: What that variance is among unrelated candidates with no skill.
@@ -78,7 +77,6 @@ class Verdict(Result):
     alpha_p_after_interest: Floats | None = None
     ordinary_interest: float | None = None
     first_rows: Integers | None = None
-    lives: Integers | None = None
     proven_losers: tuple[Hashable, ...] = ()
     variance_by_luck: float | None = None
     search: Search = field(default_factory=Search)
