@@ -1,6 +1,6 @@
 """Runs the benchmarks, and prints Markdown tables.
 
-python benches/run.py [rivals | interfaces | many | steering | options | scale | ceilings ...] [--avx2] [--only TEXT]
+python benches/run.py [PART ...] [--avx2] [--only TEXT]
 """
 
 import argparse
@@ -9,7 +9,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("rivals", "interfaces", "many", "steering", "options", "scale", "ceilings")
+PARTS = ("rivals", "interfaces", "many", "steering", "options", "books", "scale", "ceilings")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

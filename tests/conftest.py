@@ -5,3 +5,5 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1500)
 settings.load_profile("seeded")
+
+pytest_plugins = ["ledger_helpers"]

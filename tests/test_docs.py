@@ -42,7 +42,9 @@ def test_a_page(page, capsys):
             for command in re.findall(r"^\$ flukecheck ([^#\n]*)", code, re.MULTILINE):
                 run = subprocess.run([sys.executable, "-m", "flukecheck", *command.split()], capture_output=True)
                 # Only a gate may fail, and it must then say so.
-                says_it_failed = command.startswith("gate") and re.search(rb'FAIL|"passed": false', run.stdout)
+                says_it_failed = re.match("(ledger )?(gate|confirm)", command) and re.search(
+                    rb'FAIL|"passed": false', run.stdout
+                )
                 assert run.returncode == (1 if says_it_failed else 0), command
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / link).exists(), link

@@ -11,6 +11,8 @@ from ._batch.run import gate_many as gate_many
 from ._cpcv import CombinatorialPurgedCV as CombinatorialPurgedCV
 from ._gate import GateResult as GateResult
 from ._gate import gate as gate
+from ._ledger.ledger import Ledger as Ledger
+from ._ledger.trials import Trial as Trial
 from ._load import read_panel as read_panel
 from ._panel import Panel as Panel
 from ._search.rerun import gate_search as gate_search
@@ -28,6 +30,7 @@ from ._statistics.min_trl import min_track_record as min_track_record
 from ._statistics.pbo import PboResult as PboResult
 from ._statistics.pbo import pbo as pbo
 from ._verdict.criteria import Criterion as Criterion
+from ._verdict.ledger_mark import LedgerMark as LedgerMark
 from ._verdict.policy import Policy as Policy
 from ._verdict.search import Guard as Guard
 from ._verdict.search import Holdout as Holdout

@@ -199,7 +199,7 @@ def judge(
         cluster_trials=cluster_result(clusters, policy.distance_threshold, shared) if clusters else None,
         pbo=pbo_result(splits, "sharpe", shared) if splits else None,
         familywise_test=familywise_result(family, shared) if family else None,
-        search=examined(search, found.steering),
+        search=examined(replace(search, is_order_known=panel._is_order_known), found.steering),
         _is_resampled_anew=found.is_resampled_anew,
         _panel=panel,
     )

@@ -1,27 +1,35 @@
 """`read_panel`, and `load_panel` for a source that may be a file or may be in memory."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from mmap import mmap
 from os import PathLike
 from typing import Any, Unpack
 
 from ._base.arguments import as_optional_count, invalid
 from ._base.errors import ErrorCode, EvidenceError
+from ._files.folders import Files, files_in, names_many
 from ._files.formats import Source, read_source_table
 from ._files.reading import READING_OPTIONS, Reading
 from ._panel import Panel, PanelOptions
-from ._panel.intake import baseline_columns, taken_in
+from ._panel.intake import taken_in
 from ._panel.options import SERIES_OPTIONS, Options, checked_options
-from ._panel.panel import panel_from
+from ._panel.panel import panel_from, panel_of_trades
+from ._panel.runs import joined_runs, series_counts, wanted
 from ._tables.selection import EVERYTHING, Selection, as_name
+from ._tables.wide_table import WideTable
 
+_TRADE_OPTIONS = ("trades", "prices", "capital", "point_value")
 _PANEL_OPTIONS = {*PanelOptions.__annotations__, "equity"}
 
 
 def read_panel(
-    path: Source,
+    path: Source | Sequence[str | PathLike[str]],
     *,
     equity: bool = False,
+    trades: bool = False,
+    prices: Any = None,
+    capital: float | None = None,
+    point_value: float | None = None,
     sheet: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -38,8 +46,10 @@ def read_panel(
     refused, and the message names the option that settles it.
 
     Args:
-        path: A path, "-" for standard input, or a file opened in binary mode.
+        path: A path, "-" for standard input, or a file opened in binary mode. A folder, a pattern or a list of
+            paths is one sweep, with candidates named by file.
         equity: The file holds equity curves or prices, not returns.
+        trades: The files are lists of trades. See `Panel.from_trades` for `prices`, `capital` and `point_value`.
         sheet: The name of the sheet to read from a workbook.
         separator: The character between the fields of a text file.
         decimal: The decimal mark, "." or ",".
@@ -53,10 +63,13 @@ def read_panel(
     Raises:
         EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
     """
-    if not _is_file(path):
-        raise invalid("path", type(path).__name__, "a path or an open file (returns in memory go to Panel)")
+    if not (_is_file(path) or names_many(path)):
+        raise invalid(
+            "path", type(path).__name__, "a path, a list of paths or an open file (returns in memory go to Panel)"
+        )
     reading = Reading(sheet, separator, decimal, day_first, header_rows, date_column, candidate_column, value_column)
-    return load_panel(path, None, equity=equity, **reading.given(), **options)
+    marking = {"trades": trades, "prices": prices, "capital": capital, "point_value": point_value}
+    return load_panel(path, None, equity=equity, **marking, **reading.given(), **options)
 
 
 def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Panel:
@@ -65,19 +78,41 @@ def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Pa
     A panel of returns in memory is for use at once: it does not look again for changes to them.
     `load_panel(source, **panel.options)` makes `panel` again, given also any series it was measured against.
     """
-    unknown = options.keys() - _PANEL_OPTIONS - set(READING_OPTIONS)
-    if unknown:
-        known = ", ".join(sorted({*_PANEL_OPTIONS, *READING_OPTIONS}))
-        raise EvidenceError(
-            ErrorCode.INVALID_PARAMETER, f"There is no input option named {min(unknown)}. Choose from {known}."
-        )
-    reading = Reading(**{name: options.pop(name) for name in READING_OPTIONS if name in options}).checked()
+    reading, marking, options = _sorted_options(options)
     if isinstance(source, Panel):
         return _unchanged(source, options)
     checked = checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given())
-    found = read_source_table(source, reading._replace(wanted=_wanted(checked))) if _is_file(source) else source
+    threads = as_optional_count("threads", threads)
+    if names_many(source):
+        source = files_in(source, [*map(options.get, SERIES_OPTIONS), marking.get("prices")])
+    if marking:
+        return panel_of_trades(source, checked, reading, threads, **marking)
+    if isinstance(source, Files):
+        return panel_from(*joined_runs(source, reading, checked), threads, is_order_known=False)
+    found = read_source_table(source, reading._replace(wanted=wanted(checked))) if _is_file(source) else source
     table, checked = taken_in(found, checked, is_long_table=None)
-    return panel_from(table, checked, as_optional_count("threads", threads), _is_mapped(table.values))
+    return panel_from(table, checked, threads, _is_mapped(table.values))
+
+
+def _sorted_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any], dict[str, Any]]:
+    """Those for reading a file, those for marking trades to market, and those of the panel."""
+    known = {*_PANEL_OPTIONS, *READING_OPTIONS, *_TRADE_OPTIONS}
+    if unknown := options.keys() - known:
+        message = f"There is no input option named {min(unknown)}. Choose from {', '.join(sorted(known))}."
+        raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
+    reading = Reading(**{name: options[name] for name in READING_OPTIONS if name in options}).checked()
+    marking = {name: it for name in _TRADE_OPTIONS if (it := options.get(name)) is not None and it is not False}
+    return reading, marking, {name: it for name, it in options.items() if name in _PANEL_OPTIONS}
+
+
+def series_in_each(files: Files, **options: Any) -> Iterator[tuple[str, int]]:
+    """For each file that can be read with these options, how many candidates it holds."""
+    reading, _, options = _sorted_options(options)
+    return series_counts(
+        files,
+        reading,
+        checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given()),
+    )
 
 
 def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> dict[str, Any]:
@@ -86,19 +121,21 @@ def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> 
     for name in SERIES_OPTIONS:
         if _is_file(options.get(name)):
             column = as_name(options.get("benchmark_column" if name == "benchmark" else "risk_free_column"))
-            wanted = EVERYTHING if column is None or name == "factors" else Selection((column,))
+            picked = EVERYTHING if column is None or name == "factors" else Selection((column,))
             try:
-                options[name] = read_source_table(options[name], Reading(day_first=day_first, wanted=wanted))
+                options[name] = read_source_table(options[name], Reading(day_first=day_first, wanted=picked))
             except EvidenceError as error:
                 raise EvidenceError(error.code, f"In {name}: {error}", row=error.row) from None
     return options
 
 
-def _wanted(options: Options) -> Selection:
-    """The columns of the sweep's file whose cells must be numbers."""
-    columns, exclude = options.selection
-    baselines = tuple(baseline_columns(options).values())
-    return Selection(None if columns is None else columns + baselines, tuple(set(exclude) - set(baselines)))
+def table_from(source: Any, **options: Any) -> WideTable:
+    """The candidates in a file or in memory, before any check."""
+    if not (options or _is_file(source)):
+        return taken_in(source, Options())[0]
+    reading, _, options = _sorted_options(options)
+    checked = checked_options(**options)
+    return taken_in(read_source_table(source, reading._replace(wanted=wanted(checked))), checked, is_long_table=None)[0]
 
 
 def _is_mapped(values: object) -> bool:

@@ -23,7 +23,8 @@ from ._verdict.digest import digest_of
 from ._verdict.search import Search
 
 # These describe the software or are wording, which a release may change. The evidence is compared first, by itself.
-_NOT_COMPARED = ("package_version", "method_revision", "notes", "missing", "evidence")
+_NOT_COMPARED = ("package_version", "method_revision", "notes", "missing", "evidence", "ledger")
+LEDGER_REMARK = "The record is from a ledger. Only that ledger's own verify can check its head and its count of trials."
 _READ_DIFFERENTLY = (
     "The record's release misread some files: price bars, -99.99 for a missing value, named time zones, years of two "
     "digits and periods in Parquet. If this is such a file, it may be the same one, now read rightly."
@@ -110,6 +111,7 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
     recomputed = recorded_values(fresh)
     # The caller may say how another copy of the file is laid out.
     recomputed["panel_options"] |= {name: it for name, it in stored_options.items() if name in READING_OPTIONS}
+    recomputed["search"]["is_order_known"] = claimed.search.is_order_known
     differences = tuple(_differences("", held, recomputed))
     faults = tuple(f"The record contradicts itself: {fault}." for fault in contradictions(claimed))
     remarks = [f"Only in the record's notes: {note}" for note in claimed.notes if note not in fresh.notes]
@@ -117,6 +119,7 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
     if claimed.package_version != _core.VERSION:
         remarks.append(f"The record is from flukecheck {claimed.package_version}, and this is {_core.VERSION}.")
 
+    remarks += [LEDGER_REMARK] * (claimed.ledger is not None)
     trusted = () if claimed.search.reruns is None else ("search.reruns.null_winners", "search.reruns.prices_digest")
     if trusted:
         remarks.append(

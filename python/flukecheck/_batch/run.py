@@ -14,6 +14,7 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import printable
 from .._base.progress import WAKE_SECONDS, progress, report
+from .._files.folders import names_many
 from .._gate import gate
 from .._load import load_panel
 from .._panel.options import Bound
@@ -63,7 +64,7 @@ class Sweep:
 
     @property
     def _is_file(self) -> bool:
-        return isinstance(self.source, str | os.PathLike)
+        return isinstance(self.source, str | os.PathLike) or names_many(self.source)
 
 
 def gate_many(

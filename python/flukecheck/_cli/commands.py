@@ -10,7 +10,6 @@ import click
 
 from .._core import VERSION
 from .._load import read_panel
-from .._panel.options import SERIES_OPTIONS
 from .._record.json_values import json_text, json_values
 from .._statistics.clusters import cluster_trials
 from .._statistics.dsr import deflated_sharpe
@@ -20,7 +19,8 @@ from .._statistics.min_trl import min_track_record
 from .._statistics.pbo import pbo
 from .._statistics.result import Result
 from .gate import gate_command
-from .options import input_options, json_option, output_options, threads_option
+from .ledger import ledger_commands
+from .options import input_files, input_options, json_option, output_options, threads_option
 from .output import check_outputs, nothing_stale, show, write_table
 
 _EXAMPLES = """\b
@@ -62,7 +62,7 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
     @output_options
     @input_options
     def run(sweep: str, as_json: bool, table: Path | None, reading: dict[str, Any], **parameters: Any) -> None:
-        check_outputs([table], [sweep, *map(reading.get, SERIES_OPTIONS)])
+        check_outputs([table], [sweep, *input_files(reading)])
         with nothing_stale([table]):
             result = diagnostic(read_panel(sweep, **reading), **parameters)
             if table is not None:
@@ -83,6 +83,7 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
 
 
 commands.add_command(gate_command)
+commands.add_command(ledger_commands)
 _add_diagnostic(
     "dsr",
     deflated_sharpe,
@@ -107,11 +108,13 @@ _add_diagnostic("haircut", haircut_sharpe, "What is left of each Sharpe ratio af
     epilog="\b\nExample:\n  flukecheck verify verdict.json sweep.csv --benchmark index.csv",
 )
 @click.argument("record", type=click.Path(path_type=Path))
-@click.argument("sweep")
+@click.argument("sweep", nargs=-1, required=True)
 @json_option
 @threads_option
 @input_options
-def verify_command(record: Path, sweep: str, as_json: bool, threads: int | None, reading: dict[str, Any]) -> int:
+def verify_command(
+    record: Path, sweep: tuple[str, ...], as_json: bool, threads: int | None, reading: dict[str, Any]
+) -> int:
     """Computes RECORD's verdict again from SWEEP, and compares.
 
     The record supplies the policy and the options, but for files of rates, benchmarks or factors: give those again.
@@ -120,7 +123,7 @@ def verify_command(record: Path, sweep: str, as_json: bool, threads: int | None,
     """
     from .._verify import verify
 
-    verification = verify(record, sweep, threads=threads, **reading)
+    verification = verify(record, sweep[0] if len(sweep) == 1 else list(sweep), threads=threads, **reading)
     if as_json:
         click.echo(json_text(asdict(verification)), nl=False)
     else:

@@ -3,21 +3,19 @@
 import json
 import os
 from contextlib import closing
-from glob import glob
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from .._base.errors import ErrorCode, EvidenceError
-from .._base.names import counted, label, listing
-from .._base.writing import is_stream
+from .._base.names import label
+from .._files.folders import Files, files_in, names_many
 from .._gate import GateResult, gate
-from .._load import read_panel
-from .._panel.options import SERIES_OPTIONS
+from .._load import load_panel, series_in_each
 from .._verdict.policy import Policy
 from .._verdict.search import Declared
-from .options import date_or_row, input_options, output_options
+from .options import date_or_row, input_files, input_options, output_options
 from .output import check_outputs, nothing_stale, set_aside, show, tell, write_table
 from .status import CANNOT_EVALUATE
 
@@ -28,26 +26,10 @@ Examples:
   flukecheck gate equity.xlsx --equity --annual-risk-free 2% --candidate ma_5_50 --unseen-trials 40
   flukecheck gate engine_log.csv --column returns --benchmark-column index_return
   flukecheck gate optuna_trials.parquet --searched-until 2019-12-31 --shortlist 3
+  flukecheck gate runs/ --equity --column Equity
+  flukecheck gate trade_lists/ --trades --prices bars.csv --capital 10000
   flukecheck gate tonight/ --policy gate.toml --record records/ --table summary.csv
 """
-_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".gz",
-    ".parquet",
-    ".pq",
-    ".arrow",
-    ".feather",
-    ".ipc",
-    ".npy",
-    ".zip",
-    ".xlsx",
-    ".xlsm",
-    ".xlsb",
-    ".xls",
-    ".ods",
-)
 _OUT = click.Path(path_type=Path)
 
 
@@ -68,6 +50,8 @@ _OUT = click.Path(path_type=Path)
 @click.option("--shortlisted", multiple=True, metavar="NAME", help="Or shortlist this candidate. Repeatable.")
 @click.option("--record", type=_OUT, metavar="OUT", help="Write the audit record; for many sweeps, to this folder.")
 @click.option("--report", type=_OUT, metavar="OUT", help="Write an HTML report on a single sweep.")
+@click.option("--join", is_flag=True, help="Judge all the files as one sweep.")
+@click.option("--separately", is_flag=True, help="Judge each file as a whole sweep of its own.")
 @output_options
 @input_options
 def gate_command(
@@ -76,6 +60,8 @@ def gate_command(
     shortlisted: tuple[str, ...],
     record: Path | None,
     report: Path | None,
+    join: bool,
+    separately: bool,
     as_json: bool,
     table: Path | None,
     threads: int | None,
@@ -85,34 +71,50 @@ def gate_command(
     """Is the best backtest of a sweep more than luck?
 
     SWEEP has a row for each period and a column of returns for every candidate, in the order tried.
-    - is standard input. Several files, or a folder, are each judged alone.
+    - is standard input. Several files, or a folder, are one sweep if each holds one series,
+    and are each judged alone if each holds several.
 
     Exit status: 0 pass, 1 fail, 2 cannot evaluate. For many sweeps, the worst of them.
     """
     if shortlisted and judging["shortlist"] != 1:
         raise click.UsageError("Give --shortlist or --shortlisted, not both.")
     judging["shortlist"] = list(shortlisted) or judging["shortlist"]
-    other_inputs = [policy_path, *map(reading.get, SERIES_OPTIONS)]
-    # The shell of Windows leaves a pattern as it is.
-    named = [path for it in sweeps for path in (not os.path.lexists(it) and sorted(glob(it))) or [it]]
-    is_batch = len(named) > 1 or Path(named[0]).is_dir()
+    if join and separately:
+        raise click.UsageError("Give --join or --separately, not both.")
+    other_inputs = [policy_path, *input_files(reading)]
+    files = files_in(sweeps, other_inputs) if len(sweeps) > 1 or names_many(sweeps[0]) else None
+    paths = list(sweeps) if files is None else files.paths
+    check_outputs([record, report, table], [*paths, *other_inputs])
+    with nothing_stale([record, report, table]):
+        is_alone = files is not None and len(paths) == 1 and not os.path.isdir(sweeps[0])
+        is_batch = files is not None and not join and (separately or (not is_alone and _are_separate(files, reading)))
     if is_batch and report is not None:
         raise click.UsageError("--report takes one sweep at a time.")
-    paths = _files_in(named, other_inputs) if is_batch else named
+    for note in files.notes if files is not None and is_batch else ():
+        tell(note)
     records = _record_paths(paths, record) if is_batch and record is not None else {}
-    check_outputs([record, report, table], [*paths, *other_inputs])
     with nothing_stale([record, report, table, *records.values()]):
         policy = Policy() if policy_path is None else Policy.from_toml(policy_path)
         if is_batch:
             return _gate_many(paths, policy, judging | reading, threads, records, table, as_json)
-        result = gate(read_panel(paths[0], **reading), policy, **judging, threads=threads)
-        # Files first: a verdict on the screen then means that they are there.
-        if report is not None:
-            result.to_html(report)
-        if record is not None:
-            result.to_json(record)
-        if table is not None:
-            write_table(result, table)
+        source = paths[0] if files is None or is_alone else files
+        return deliver(
+            gate(load_panel(source, threads, **reading), policy, **judging, threads=threads),
+            record,
+            report,
+            table,
+            as_json,
+        )
+
+
+def deliver(result: GateResult, record: Path | None, report: Path | None, table: Path | None, as_json: bool) -> int:
+    # Files first: a verdict on the screen then means that they are there.
+    if report is not None:
+        result.to_html(report)
+    if record is not None:
+        result.to_json(record)
+    if table is not None:
+        write_table(result, table)
     if as_json:
         click.echo(result.to_json(), nl=False)
     else:
@@ -120,24 +122,20 @@ def gate_command(
     return 0 if result.passed else 1
 
 
-def _files_in(arguments: list[str], other_inputs: list[Any]) -> list[str]:
-    """Each file that is named, and the sweeps in each folder, less hidden files, Excel's locks and the other inputs."""
-    others = {Path(path).resolve() for path in other_inputs if isinstance(path, str | Path)}
-    paths = []
-    for argument in arguments:
-        if not Path(argument).is_dir():
-            paths.append(argument)
-            continue
-        visible = [path for path in sorted(Path(argument).iterdir()) if not path.name.startswith((".", "~$"))]
-        visible = [path for path in visible if path.resolve() not in others]
-        # Opening a pipe would wait for ever.
-        found = {str(path): None for path in visible if path.suffix.lower() in _SUFFIXES and not is_stream(path)}
-        if skipped := [path.name for path in visible if str(path) not in found and not path.is_dir()]:
-            tell(f"Skipped {counted(len(skipped), 'file')} in {label(argument)}, of other kinds: {listing(skipped)}.")
-        if not found:
-            raise click.UsageError(f"The folder {label(argument)} holds no file ending in {', '.join(_SUFFIXES)}.")
-        paths += found
-    return list({os.path.abspath(path): path for path in paths}.values())
+def _are_separate(files: Files, reading: dict[str, Any]) -> bool:
+    """Files of one series each are the runs of one sweep, and judging each as the only trial would let luck pass."""
+    if reading.get("trades") or reading.get("prices"):
+        return False
+    examples: dict[bool, str] = {}
+    for path, count in series_in_each(files, **reading):
+        examples.setdefault(count > 1, path)
+        if len(examples) == 2:
+            raise click.UsageError(
+                f"{label(examples[False])} holds one series, and {label(examples[True])} holds several. Give --join to "
+                "judge "
+                "them all as one sweep, or --separately if each file holds all the trials of a sweep of its own."
+            )
+    return False not in examples
 
 
 def _record_paths(paths: list[str], folder: Path) -> dict[str, Path]:

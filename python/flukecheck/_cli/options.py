@@ -1,12 +1,13 @@
 """The options that the commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
+from .._panel.options import SERIES_OPTIONS
 from .output import TABLE_SUFFIXES
 
 Command = Callable[..., Any]
@@ -43,6 +44,10 @@ def _table_path(text: str) -> Path:
 # By the name of `read_panel`'s option: the flag, and click's settings for it.
 _INPUT_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "equity": ("--equity", {"is_flag": True, "help": "The file holds equity curves or prices, not returns."}),
+    "trades": ("--trades", {"is_flag": True, "help": "The files are lists of trades, to be marked to --prices."}),
+    "prices": ("--prices", {"metavar": "FILE", "help": "The closes or bars that the trades were made at."}),
+    "capital": ("--capital", {"type": float, "help": "The equity before the first trade."}),
+    "point_value": ("--point-value", {"type": float, "help": "What one unit of size gains on a rise of 1."}),
     "risk_free": (
         "--risk-free",
         {"type": _rate_or_path, "metavar": "FILE|NUMBER", "help": "The risk-free return per period."},
@@ -106,17 +111,22 @@ def output_options(command: Command) -> Command:
     return json_option(_table_option(threads_option(command)))
 
 
-def input_options(command: Command) -> Command:
+def input_files(reading: dict[str, Any]) -> list[Any]:
+    """The options that may name a file."""
+    return list(map(reading.get, (*SERIES_OPTIONS, "prices")))
+
+
+def input_options(command: Command, names: Collection[str] = _INPUT_OPTIONS) -> Command:
     """Adds the options of `read_panel`, and hands the command those that were given, as `reading`."""
 
     @wraps(command)
     def gather(**values: Any) -> Any:
-        given = {name: value for name in _INPUT_OPTIONS if (value := values.pop(name)) not in (None, ())}
+        given = {name: value for name in names if (value := values.pop(name)) not in (None, ())}
         return command(
             **values, reading={name: list(it) if isinstance(it, tuple) else it for name, it in given.items()}
         )
 
     gathering: Command = gather
-    for name, (flag, settings) in reversed(_INPUT_OPTIONS.items()):
+    for name, (flag, settings) in reversed([it for it in _INPUT_OPTIONS.items() if it[0] in names]):
         gathering = click.option(flag, name, default=None, **settings)(gathering)
     return gathering

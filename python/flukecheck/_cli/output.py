@@ -14,7 +14,15 @@ from .._base.tabular import Tabular
 from .._base.writing import is_stream, write_whole
 
 TABLE_SUFFIXES = (".csv", ".parquet")
-_COLOURS = {"PASS": "green", "REPRODUCED": "green", "FAIL": "red", "DIFFERENT": "red", "METHOD CHANGED": "yellow"}
+_COLOURS = {
+    "PASS": "green",
+    "REPRODUCED": "green",
+    "WHOLE": "green",
+    "BROKEN": "red",
+    "FAIL": "red",
+    "DIFFERENT": "red",
+    "METHOD CHANGED": "yellow",
+}
 
 
 def show(result: object) -> None:

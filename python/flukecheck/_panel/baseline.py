@@ -72,7 +72,9 @@ def aligned_baselines(target: Target, options: Options) -> Baselines:
     elif options.risk_free is not None:
         found["risk_free"] = aligned("risk_free", options.risk_free, options.risk_free_column, target)
     if options.benchmark is not None:
-        found["benchmark"] = aligned_benchmark(options.benchmark, options.benchmark_column, target)
+        found["benchmark"] = aligned_benchmark(
+            options.benchmark, None if options.is_benchmark_picked else options.benchmark_column, target
+        )
     if options.factors is not None:
         factor_names, more = aligned_factors(
             options.factors, options.risk_free_column, "risk_free" not in found, target

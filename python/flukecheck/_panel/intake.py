@@ -42,12 +42,13 @@ def taken_in(source: object, options: Options, is_long_table: bool | None = Fals
         frame = long_table(frame, *roles)
     frame, options = _chosen(frame, options, later, baseline_columns(options))
     if frame.excluded:
-        note = (
-            f"Left out {counted(len(frame.excluded), 'column')} by name: {listing(frame.excluded, 10)}. "
-            "Any that was a trial must be counted in unseen_trials."
-        )
-        frame = frame._replace(notes=(*frame.notes, note))
+        frame = frame._replace(notes=(*frame.notes, left_out_note(frame.excluded)))
     return wide_table(frame), options
+
+
+def left_out_note(names: tuple[Hashable, ...]) -> str:
+    listed = f"Left out {counted(len(names), 'column')} by name: {listing(names, 10)}."
+    return f"{listed} Any that was a trial must be counted in unseen_trials."
 
 
 def baseline_columns(options: Options) -> dict[str, Hashable]:

@@ -53,6 +53,8 @@ class Options(NamedTuple):
     selection: Selection = EVERYTHING
     factors: Any = None
     ragged: bool = False
+    # Whether `benchmark` already holds only what `benchmark_column` names.
+    is_benchmark_picked: bool = False
 
     @property
     def rate(self) -> float | None:

@@ -9,6 +9,8 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import counted, label, listing
 from .._core import Evidence, Scan
+from .._files.folders import Files, files_in, names_many
+from .._files.reading import Reading
 from .._tables.join import joined_table
 from .._tables.selection import Names
 from .._tables.source_table import SourceTable
@@ -55,7 +57,17 @@ class Panel:
         EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
     """
 
-    __slots__ = ("_contents", "_evaluated", "_fingerprint", "_fit", "_holds_equity", "_lives", "_options", "_scan")
+    __slots__ = (
+        "_contents",
+        "_evaluated",
+        "_fingerprint",
+        "_fit",
+        "_holds_equity",
+        "_is_order_known",
+        "_lives",
+        "_options",
+        "_scan",
+    )
 
     def __init__(
         self,
@@ -98,6 +110,7 @@ class Panel:
     def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
         self._contents, self._holds_equity = contents, options.equity
         self._evaluated, self._fingerprint = scan.net.evaluated, scan.excess.fingerprint()
+        self._is_order_known = True
         self._lives = scan.raw.periods if options.ragged else None
         # The scan is kept only where nobody else can change the returns.
         self._scan: Scan | None = None
@@ -142,6 +155,29 @@ class Panel:
         return panel_from(*taken_in(rows, checked, is_long_table=True))
 
     @staticmethod
+    def from_trades(
+        trades: Any,
+        prices: Any = None,
+        *,
+        capital: float | None = None,
+        point_value: float | None = None,
+        **options: Unpack[PanelOptions],
+    ) -> "Panel":
+        """A panel of lists of trades, marked to market at each close, with options as for `Panel`.
+
+        Args:
+            trades: One list, a dict of them by name, or files as for `read_panel`. A list has a row for each trade, as
+                backtesting.py writes it, or for each entry and exit, as TradingView does.
+            prices: The closes or bars that were traded, as a table or a file. Several assets are named by symbol.
+            capital: The equity at the start. Without it, the returns are each period's profit in money.
+            point_value: What one unit of size gains when the price rises by 1, if that is not 1.
+        """
+        source = files_in(trades, [prices]) if names_many(trades) else trades
+        return panel_of_trades(
+            source, checked_options(**options), Reading(), None, prices=prices, capital=capital, point_value=point_value
+        )
+
+    @staticmethod
     def join(sweeps: Mapping[Any, Any] | Sequence[Any], **options: Unpack[PanelOptions]) -> "Panel":
         """One panel from several sweeps over the same dates, so that all of a project's trials are judged together.
 
@@ -167,6 +203,7 @@ class Panel:
         joined = joined_table(tables, prefixed=isinstance(sweeps, Mapping))
         frame = SourceTable.dated(joined.values, joined.names, joined.times)._replace(notes=joined.notes)
         panel = panel_from(*taken_in(frame, checked))
+        panel._is_order_known = all(it._is_order_known for it in members.values() if isinstance(it, Panel))
         panel._holds_equity = any(isinstance(it, Panel) and it._holds_equity for it in members.values())
         return panel
 
@@ -273,12 +310,26 @@ class Panel:
         return "\n  ".join(lines)
 
 
-def panel_from(table: WideTable, options: Options, threads: int | None = None, may_change: bool = False) -> Panel:
+def panel_from(
+    table: WideTable,
+    options: Options,
+    threads: int | None = None,
+    may_change: bool = False,
+    is_order_known: bool = True,
+) -> Panel:
     """Unless someone else `may_change` the table's values, the panel never scans them again."""
     panel = Panel.__new__(Panel)
     scan = panel._fill(*check(table, options, threads), options)
-    panel._scan = None if may_change else scan
+    panel._scan, panel._is_order_known = None if may_change else scan, is_order_known
     return panel
+
+
+def panel_of_trades(source: Any, options: Options, reading: Reading, threads: int | None, **marking: Any) -> Panel:
+    from .trades import marked_to_market
+
+    marking.pop("trades", None)
+    table, options = marked_to_market(source, options, reading, **marking)
+    return panel_from(table, options, threads, is_order_known=not isinstance(source, Files))
 
 
 def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Evidence]:

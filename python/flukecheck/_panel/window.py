@@ -46,6 +46,11 @@ def rows_searched(table: WideTable, until: str | int) -> int:
     return count
 
 
+def rows_up_to(table: WideTable, until: str | int) -> int:
+    """How many of the ordered rows come up to a date or, with no dates, a row number. It may be none, or all."""
+    return _span(table, "searched_until", until)[1]
+
+
 def _span(table: WideTable, name: str, bound: str | int) -> tuple[int, int]:
     """The rows that `bound` covers: a day takes in all its hours, and a month all its days."""
     if table.times is None:

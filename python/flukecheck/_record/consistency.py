@@ -11,6 +11,7 @@ from .._base.names import label
 from .._core import digest_of_bytes, rerun_p_values
 from .._verdict.criteria import RULES, Criterion
 from .._verdict.digest import digest_of_names, digest_of_parts
+from .._verdict.ledger_mark import params_words
 from .._verdict.policy import core_policy
 from .._verdict.search import treatment_of
 from .._verdict.verdict import Verdict
@@ -38,6 +39,10 @@ def refuse_misshapen(verdict: Verdict) -> None:
     evaluated = np.flatnonzero(verdict.evaluated).tolist()
     if sorted(verdict.ranking) != evaluated or verdict.subject not in evaluated:
         raise unreadable("its ranking and subject are not among its evaluated candidates")
+    try:
+        params_words("{}" if verdict.ledger is None else verdict.ledger.subject_params)
+    except (ValueError, AttributeError, RecursionError):
+        raise unreadable("its trial's parameters are not a JSON object") from None
     guard, holdout = verdict.search.guard, verdict.search.holdout
     if guard is not None:
         columns = {*guard.held, *guard.blends, guard.following_from, guard.probing_from} - {None}

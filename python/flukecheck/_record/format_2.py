@@ -56,6 +56,16 @@ class Search(Stored):
     guard: Guard | None
     holdout: Holdout | None
     reruns: Reruns | None
+    is_order_known: bool
+
+
+class Ledger(Stored):
+    head: Digest
+    entries: Annotated[int, Meta(ge=1)]
+    trials: Count
+    without_returns: list[Count]
+    earlier_holdouts: Count
+    subject_params: str
 
 
 class Policy(format_1.Policy):
@@ -73,6 +83,9 @@ class PanelOptions(format_1.PanelOptions):
     columns: list[Name] | UnsetType = UNSET
     exclude: list[Name] | UnsetType = UNSET
     ragged: bool | UnsetType = UNSET
+    trades: bool | UnsetType = UNSET
+    capital: float | UnsetType = UNSET
+    point_value: float | UnsetType = UNSET
 
 
 class Record(format_1.Record):
@@ -98,3 +111,4 @@ class Record(format_1.Record):
     lives: list[Count] | None
     proven_losers: tuple[Name, ...]
     variance_by_luck: Annotated[float, Meta(gt=0)] | None
+    ledger: Ledger | None

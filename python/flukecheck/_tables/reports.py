@@ -37,7 +37,8 @@ def refuse_reports(frame: SourceTable) -> None:
         raise EvidenceError(
             ErrorCode.NOT_PERIODS,
             f"This is a list of trades, going by {listing(numbered + of_trades)}. It does not show the time between "
-            f"trades or the losses within them. {_GIVE_RETURNS} Most engines export that as the equity curve.",
+            "trades or the losses within them. Profit that is booked only at the close lets luck pass. Give the "
+            "equity curve instead, or mark the trades to market with Panel.from_trades (--trades --prices FILE).",
         )
     of_trials = [name for name in names if _OF_A_TRIAL.fullmatch(name.lower())]
     # Candidates can be named for what they optimise, so a name alone is no proof.

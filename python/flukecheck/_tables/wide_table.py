@@ -38,6 +38,11 @@ class WideTable(NamedTuple):
         """What `start=` or `end=` calls this row."""
         return str(self.rows[row]) if self.times is None else self.times.text(row)
 
+    @property
+    def last_bound(self) -> str | int:
+        """What `end=` calls the last row."""
+        return len(self.values) - 1 if self.times is None else self.bound(-1)
+
     def place(self, row: int) -> str:
         """The row as a message names it."""
         return f"row {self.bound(row)}" if self.times is None else self.bound(row)

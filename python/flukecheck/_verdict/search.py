@@ -92,6 +92,7 @@ class Search:
             search; or "unexamined", when no candidate met the other criteria or the record is from version 0.1.0.
         declared: What was given as `search=`.
         guard: What the guard found, if it ran.
+        is_order_known: False when the columns are in the order of their files' names.
     """
 
     treated_as: Treatment = "unexamined"
@@ -99,6 +100,7 @@ class Search:
     guard: Guard | None = None
     holdout: Holdout | None = None
     reruns: Reruns | None = None
+    is_order_known: bool = True
 
 
 def search_for_core(search: Search) -> bool | list[float] | None:

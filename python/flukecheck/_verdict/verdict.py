@@ -17,6 +17,7 @@ from .._statistics.pbo import PboResult
 from .._statistics.result import NOT_A_COLUMN, NOT_STORED, Result
 from .criteria import Criteria
 from .digest import EvidenceDigest
+from .ledger_mark import LedgerMark
 from .policy import Policy
 from .search import Search
 
@@ -45,6 +46,7 @@ class Verdict(Result):
         variance_by_luck: What that variance is among unrelated candidates with no skill.
         missing: For each diagnostic that is `None`, why it could not be computed. No criterion needed it.
         search: How the trials were taken to have been chosen. After a holdout, the candidates are its shortlist.
+        ledger: The state of the `Ledger` that the trials came from, if they did.
         evidence: The digests of the data, taken with the verdict.
         panel_options: The scalar arguments that the `Panel` was given.
         excluded: The columns that were left out by name, and so are not among the trials.
@@ -79,6 +81,7 @@ class Verdict(Result):
     first_rows: Integers | None = None
     proven_losers: tuple[Hashable, ...] = ()
     variance_by_luck: float | None = None
+    ledger: LedgerMark | None = None
     search: Search = field(default_factory=Search)
     # Whether the bootstrap did more than centre the returns and take the resamples that were asked for.
     _is_resampled_anew: bool = field(default=False, metadata=NOT_STORED)

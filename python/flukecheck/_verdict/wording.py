@@ -10,6 +10,7 @@ from .._statistics.pbo import noise_sentence
 from .._statistics.result import SHOWN, basis_sentence, candidate_rows, ratio_name, sharpe_units, yearly_rate
 from .criteria import RULES, Criterion
 from .exposure_wording import alpha_advice, exposure_cells, exposure_sentences, fails_on_alpha_alone, life_sentence
+from .ledger_mark import ledger_sentences
 from .search_wording import search_sentences, ways_on
 from .verdict import Verdict
 
@@ -99,6 +100,10 @@ def _losers_sentence(result: Verdict) -> str:
         return ""
     subject = "1 candidate is" if len(losers) == 1 else f"{len(losers):,} candidates are"
     return f" {subject} proven to lose, and so counted among the trials but left out of that spread: {listing(losers)}."
+
+
+def ledger(result: Verdict) -> str:
+    return ledger_sentences(result.ledger, subject_name(result))
 
 
 def exposure(result: Verdict) -> str:
@@ -232,7 +237,7 @@ def verdict_text(result: Verdict) -> str:
         [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", *wrapped(basis(result))],
         [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
         wrapped(exposure(result)),
-        wrapped(search_sentences(result)),
+        wrapped(ledger(result)) + wrapped(search_sentences(result)),
         [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],
         [heading, *grid(strongest_rows(result, SHOWN))],
         wrapped(what_it_would_take(result)) + [line for way in ways_on(result) for line in wrapped(way, "  - ")],

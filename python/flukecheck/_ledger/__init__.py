@@ -1,0 +1,1 @@
+"""The ledger: its store, its entries, its holdout and the Optuna adapter."""
