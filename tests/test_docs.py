@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import flukecheck as fc
 import pytest
@@ -26,9 +27,11 @@ def beside_a_sweep(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page(page, capsys):
+def test_a_page(page, capsys, monkeypatch):
     """Python blocks share one namespace. A `text` block is the output of the block before it."""
-    namespace, printed, text = {}, "", page.read_text(encoding="utf-8")
+    # A real module, so that its classes can be sent to workers.
+    monkeypatch.setitem(sys.modules, "page", ModuleType("page"))
+    namespace, printed, text = vars(sys.modules["page"]), "", page.read_text(encoding="utf-8")
     for language, code in re.findall(r"^```(.*?)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL):
         if language == "python":
             exec(code, namespace)

@@ -98,9 +98,8 @@ def returns_of(source: object, settings: Settings) -> WideTable:
         kind = "no dates, since it is split at a row" if table.times is not None else "dates, since it is split at one"
         raise EvidenceError(ErrorCode.MISALIGNED, f"This ledger's trials must have {kind}.")
     table = with_markers_missing(table, float(np.fmin.reduce(table.values, None, initial=0))) or table
-    searched = settings.searched_rows(table)
     if settings.scalars.get("equity"):
-        table = _from_equity(table, searched)
+        table = _from_equity(table, settings.searched_rows(table))
     present = np.flatnonzero(~np.isnan(table.values))
     if not present.size:
         raise EvidenceError(
@@ -110,7 +109,7 @@ def returns_of(source: object, settings: Settings) -> WideTable:
     if not np.isfinite(life).all():
         row = int(present[0] + np.isfinite(life).argmin())
         code = ErrorCode.GAP if np.isnan(table.values[row, 0]) else ErrorCode.INFINITE
-        place = table.place(row) if row < searched else "one of the sealed rows"
+        place = table.place(row) if row < settings.searched_rows(table) else "one of the sealed rows"
         message = f"The trial is {'missing' if code == ErrorCode.GAP else 'infinite'} at {place}. Give its real return"
         raise EvidenceError(code, f"{message}, which is 0 where it was flat, or count it with add_failed.")
     return table

@@ -54,6 +54,8 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
             if options.check_levels:
                 refuse_factor_levels(series, baselines.factor_names, frequency)
             continue
+        if not series.any():
+            continue
         option = "annual_risk_free" if name == "risk_free" and options.annual_risk_free is not None else name
         scale = Scale.of(scan.raw, frequency)._replace(is_from_equity=options.equity)
         check_units(option, series, scan.raw, scale, options.check_levels)
