@@ -50,6 +50,7 @@ def test_against_the_engines_own_equity_curve(settings, tmp_path):
     BARS.to_csv(tmp_path / "bars.csv")
     for given in (
         (trades, BARS),
+        ([trades], BARS["Close"].to_numpy()),
         (tmp_path / "trades.csv", tmp_path / "bars.csv"),
         (pl.from_pandas(trades.drop(columns=["Tag"])), BARS["Close"]),
     ):

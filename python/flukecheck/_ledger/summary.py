@@ -28,10 +28,11 @@ def summary(name: str, book: Book) -> str:
     options = ", ".join([*(f"{name}={value}" for name, value in settings.scalars.items()), *settings.series]) or "none"
     opening = [f"Ledger at {name}: {counted(len(book.trials), 'trial')}{kinds}."]
     opening += wrapped(f"{holdout} {_SEARCHES[book.search]} Options: {options}.")
+    ratio = "information ratio" if {"benchmark", "factors"} & settings.series.keys() else "Sharpe"
     best = sorted((it for it in book.trials if it.sharpe is not None), key=lambda it: -(it.sharpe or 0))[:SHOWN]
     rows = [[str(it.number), number(it.sharpe or 0.0), params_words(it.params)] for it in best]
     table = [
         "The best, on the rows that were searched when each was added:",
-        *grid([["trial", "per-period Sharpe", "parameters"], *rows], (0, 2)),
+        *grid([["trial", f"per-period {ratio}", "parameters"], *rows], (0, 2)),
     ]
     return page([opening, table if rows else [], [f"Head: {book.head.link}"]], ())

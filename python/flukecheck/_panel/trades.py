@@ -62,18 +62,23 @@ def marked_to_market(
         )
     closes = _closes(_table(prices, Reading(day_first=reading.day_first)))
     notes = ["Trades were marked to market at each close" + (", as profit in money." if capital is None else ".")]
+    lists: dict[Any, Any]
     if isinstance(source, Files):
         lists, notes = dict(zip(source.names(), source.paths, strict=True)), [*notes, ORDER_NOTE, *source.notes]
+    elif isinstance(source, Mapping | list | tuple):
+        lists = dict(source) if isinstance(source, Mapping) else dict(enumerate(source))
     else:
-        is_many = isinstance(source, Mapping) and all(len(np.shape(it)) != 1 for it in source.values())
-        lists = dict(source) if is_many else {"trades": source}
+        lists = {"trades": source}
+    # A dict of columns is one list.
+    if isinstance(source, Mapping) and any(len(np.shape(it)) == 1 for it in source.values()):
+        lists = {"trades": source}
 
     names: list[Hashable] = []
     columns = []
     for name, one in lists.items():
         try:
             frame = _table(_without_open_marks(one), reading._replace(wanted=_REMARKS))
-            trades = trades_in(frame) if len(frame.values) else None
+            trades = trades_in(frame, closes.times is not None) if len(frame.values) else None
             columns.append(
                 np.zeros((len(closes.values), 1))
                 if trades is None

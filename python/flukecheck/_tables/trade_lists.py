@@ -62,7 +62,7 @@ def bad_trades(message: str) -> EvidenceError:
     return EvidenceError(ErrorCode.BAD_TRADES, message)
 
 
-def trades_in(frame: SourceTable) -> Trades:
+def trades_in(frame: SourceTable, are_prices_dated: bool) -> Trades:
     named: list[tuple[Hashable, Cells]] = [(name, frame.values[:, at]) for at, name in enumerate(frame.names)] + [
         (it.name, it.cells) for it in frame.labels
     ]
@@ -73,7 +73,11 @@ def trades_in(frame: SourceTable) -> Trades:
             found.setdefault(role, index_label("time", cells).cells if role.endswith("time") else cells)
     if {"number", "side", "time", "price"} <= found.keys() and "entry price" not in found:
         found = _one_row_a_trade(found)
-    moments = "time" if isinstance(found.get("entry time"), Times) or "entry bar" not in found else "bar"
+    moments = (
+        "time"
+        if (are_prices_dated and isinstance(found.get("entry time"), Times)) or "entry bar" not in found
+        else "bar"
+    )
     if lacking := [
         it for it in (f"entry {moments}", f"exit {moments}", "entry price", "exit price") if it not in found
     ]:

@@ -33,9 +33,8 @@ class LedgerMark:
 
 
 def params_words(params: str) -> str:
-    return shortened(
-        printable(", ".join(f"{name}={value}" for name, value in json.loads(params).items())), _MAX_PARAMETER_LETTERS
-    )
+    each = (f"{name}={it:.6g}" if isinstance(it, float) else f"{name}={it}" for name, it in json.loads(params).items())
+    return shortened(printable(", ".join(each)), _MAX_PARAMETER_LETTERS)
 
 
 def ledger_sentences(mark: LedgerMark | None, subject: str) -> str:
