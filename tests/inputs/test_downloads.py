@@ -111,7 +111,7 @@ def test_years_by_months():
 
 
 def test_tables_whose_rows_are_not_periods():
-    with refused("not_periods", "list of trades", "row for each period"):
+    with refused("not_periods", "list of trades", "--trades --prices"):
         read_panel(DOWNLOADS / "trade_list.csv")
     with refused("not_periods", "list of trades"):
         Panel(pd.DataFrame(noise(), columns=["EntryPrice", "ExitPrice", "PnL", "ReturnPct"]))

@@ -32,18 +32,19 @@ _ENDINGS = re.compile(f"(?:{'|'.join(map(re.escape, _SUFFIXES))})+$", re.IGNOREC
 
 
 class Files(NamedTuple):
-    """In natural order, with a note for each folder in which some were skipped."""
+    """In the order given, with a note for each folder in which some were skipped."""
 
     paths: list[str]
     notes: tuple[str, ...]
 
-    def names(self) -> list[str]:
-        """Each path from the folder that they all share, and without its ending if that leaves them all different."""
-        whole = list(map(os.path.abspath, self.paths))
+    def by_name(self) -> dict[str, str]:
+        """In natural order. A name is the path from the folder that all share, less its ending if they still differ."""
+        paths = sorted(self.paths, key=lambda path: _natural(os.path.abspath(path)))
+        whole = list(map(os.path.abspath, paths))
         shared = os.path.join(os.path.commonpath({os.path.dirname(path) for path in whole}), "")
         names = [path.removeprefix(shared).replace(os.sep, "/") for path in whole]
         stems = [_ENDINGS.sub("", name) for name in names]
-        return stems if len(set(stems)) == len(stems) else names
+        return dict(zip(stems if len(set(stems)) == len(stems) else names, paths, strict=True))
 
 
 def names_many(source: Any) -> bool:
@@ -62,7 +63,7 @@ def files_in(source: Any, other_inputs: Iterable[object] = ()) -> Files:
     paths, notes = [], []
     for given in map(os.path.expanduser, source if isinstance(source, list | tuple) else [source]):
         # The shell of Windows leaves a pattern as it is.
-        matches = [] if os.path.lexists(given) else glob(given, recursive=True)
+        matches = [] if os.path.lexists(given) else sorted(glob(given, recursive=True))
         for path in [it for it in matches if os.path.realpath(it) not in others] or [given]:
             if not os.path.isdir(path):
                 paths.append(path)
@@ -77,8 +78,8 @@ def files_in(source: Any, other_inputs: Iterable[object] = ()) -> Files:
                 message = f"The folder {label(path)} holds no file ending in {', '.join(_SUFFIXES)}."
                 raise EvidenceError(ErrorCode.UNREADABLE_FILE, message)
             folder = str(Path(path))
-            paths += [name if folder == "." else os.path.join(folder, name) for name in found]
-    return Files(sorted({os.path.abspath(path): path for path in paths}.values(), key=_natural), tuple(notes))
+            paths += [name if folder == "." else os.path.join(folder, name) for name in sorted(found)]
+    return Files(list({os.path.abspath(path): path for path in paths}.values()), tuple(notes))
 
 
 def _natural(path: str) -> tuple[list[str | int], str]:

@@ -26,7 +26,7 @@ def wanted(options: Options) -> Selection:
 
 def _chosen(files: Files, options: Options) -> tuple[dict[str, str], Options]:
     """The path of each name that is kept, and the options without the names of files."""
-    paths, (columns, exclude) = dict(zip(files.names(), files.paths, strict=True)), options.selection
+    paths, (columns, exclude) = files.by_name(), options.selection
     picked, left_out = ({name_text(it) for it in names} & paths.keys() for names in (columns or (), exclude))
     of_columns = [tuple(it for it in names if name_text(it) not in paths) for names in (columns or (), exclude)]
     kept = {name: path for name, path in paths.items() if name in (picked or paths) and name not in left_out}
@@ -68,7 +68,7 @@ def joined_runs(files: Files, reading: Reading, options: Options) -> tuple[WideT
     joined = joined_table(tables, prefixed=False)
 
     excluded: tuple[Hashable, ...] = (
-        *(it for it in files.names() if it not in paths),
+        *(it for it in files.by_name() if it not in paths),
         *dict.fromkeys(it for table, _ in runs.values() for it in table.excluded),
     )
     own_notes = dict.fromkeys(

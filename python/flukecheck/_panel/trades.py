@@ -64,7 +64,7 @@ def marked_to_market(
     notes = ["Trades were marked to market at each close" + (", as profit in money." if capital is None else ".")]
     lists: dict[Any, Any]
     if isinstance(source, Files):
-        lists, notes = dict(zip(source.names(), source.paths, strict=True)), [*notes, ORDER_NOTE, *source.notes]
+        lists, notes = source.by_name(), [*notes, ORDER_NOTE, *source.notes]
     elif isinstance(source, Mapping | list | tuple):
         lists = dict(source) if isinstance(source, Mapping) else dict(enumerate(source))
     else:
