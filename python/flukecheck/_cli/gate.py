@@ -98,13 +98,8 @@ def gate_command(
         if is_batch:
             return _gate_many(paths, policy, judging | reading, threads, records, table, as_json)
         source = paths[0] if files is None or is_alone else files
-        return deliver(
-            gate(load_panel(source, threads, **reading), policy, **judging, threads=threads),
-            record,
-            report,
-            table,
-            as_json,
-        )
+        result = gate(load_panel(source, threads, **reading), policy, **judging, threads=threads)
+        return deliver(result, record, report, table, as_json)
 
 
 def deliver(result: GateResult, record: Path | None, report: Path | None, table: Path | None, as_json: bool) -> int:
@@ -132,8 +127,7 @@ def _are_separate(files: Files, reading: dict[str, Any]) -> bool:
         if len(examples) == 2:
             raise click.UsageError(
                 f"{label(examples[False])} holds one series, and {label(examples[True])} holds several. Give --join to "
-                "judge "
-                "them all as one sweep, or --separately if each file holds all the trials of a sweep of its own."
+                "judge them all as one sweep, or --separately if each file holds all the trials of a sweep of its own."
             )
     return False not in examples
 

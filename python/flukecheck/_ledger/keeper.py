@@ -49,17 +49,15 @@ class Keeper:
         first, number = self._first or table, writer.head.trials
         if content.dates not in self._known_dates and (table.times is not None or first.times is not None):
             refuse_other_calendar(first, table)
-        lookup = identity(
-            table, content.params, first.last_bound if self._settings.made_until is None else self._settings.made_until
-        )
+        # Neither of these ever moves, so a trial keeps its identity when a new holdout starts.
+        until = first.last_bound if self._settings.made_until is None else self._settings.made_until
+        lookup = identity(table, content.params, until)
         for earlier, entry in {it.content.number: it for it in writer.look_up(lookup)}.items():
             if (growth := later_rows(table_of(writer, entry), table)) is not None:
                 if growth <= 0:
                     return trial_of(replace(entry.content, sharpe=content.sharpe), is_repeat=True)
-                number, content = (
-                    earlier,
-                    replace(entry.content, status=content.status, sharpe=content.sharpe, dates=content.dates),
-                )
+                content = replace(entry.content, status=content.status, sharpe=content.sharpe, dates=content.dates)
+                number = earlier
                 break
         is_repeat = number < writer.head.trials
         if table.times is not None and content.dates is not None and content.dates not in self._known_dates:

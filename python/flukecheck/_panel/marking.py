@@ -85,9 +85,8 @@ def _refuse_a_missing_last_trade(
     if len(gains) >= _MIN_TRADES and is_overdue and could_lose > _SHARE_OF_THE_GAIN * gains.sum():
         raise bad_trades(
             f"Nearly every trade wins, and the list stops at {closes.place(last)} although the rule seldom waited so "
-            "long. A "
-            "losing trade that is still open seems to be missing. List it with no exit, or have the engine close it, "
-            f"as backtesting.py does with finalize_trades=True. Do not cut the prices short. {OVERRULE}"
+            "long. A losing trade that is still open seems to be missing. List it with no exit, or have the engine "
+            f"close it, as backtesting.py does with finalize_trades=True. Do not cut the prices short. {OVERRULE}"
         )
 
 

@@ -47,6 +47,5 @@ def ledger_sentences(mark: LedgerMark | None, subject: str) -> str:
     params = params_words(mark.subject_params)
     return (
         f"Ledger: {counted(mark.trials, 'trial')}{unseen}, up to the head {mark.head[:16]}. {earlier} opened before "
-        "this "
-        "verdict." + f" Trial {subject} has {params}." * bool(params)
+        "this verdict." + f" Trial {subject} has {params}." * bool(params)
     )

@@ -65,9 +65,8 @@ def _guard(result: Verdict, guard: Guard) -> str:
     if not signs and not result.search.is_order_known:
         return (
             "Search: taken as fixed. File names do not show the order of the trials, so the gate could not look for "
-            "trials "
-            'that follow earlier results. If results chose them, give search="steered" (--search steered) or use a '
-            "holdout."
+            'trials that follow earlier results. If results chose them, give search="steered" (--search steered) or '
+            "use a holdout."
         )
     if not signs:
         return "Search: taken as fixed. With the columns in the order tried, no trial shows that results chose it."
