@@ -183,13 +183,14 @@ impl Suspect<'_> {
     /// Its evidence is neither values carried forward nor the benchmark over again.
     fn not_its_own(&self) -> Fault {
         let Traits { repeats, chance_repeats, carried, benchmark_share, .. } = self.traits;
-        let excess_gain = self.gain() - self.origin.risk_free.map_or(0.0, |rates| rates[self.raw.life()].iter().sum());
-        let share = carried / excess_gain.abs();
-        let remaining_t = (1.0 - share) * self.evidence.moments[self.column].plain_t();
-        if repeats > 2.0 * chance_repeats + MIN_EXTRA_REPEATS
-            && share > MAX_CARRIED_SHARES[usize::from(self.winners.subject != Some(self.column))]
-            && remaining_t < self.winners.critical_t.unwrap_or(STRIKING_T)
-        {
+        let needs_them = || {
+            let interest = self.origin.risk_free.map_or(0.0, |rates| rates[self.raw.life()].iter().sum());
+            let share = carried / (self.gain() - interest).abs();
+            let remaining_t = (1.0 - share) * self.evidence.moments[self.column].plain_t();
+            share > MAX_CARRIED_SHARES[usize::from(self.winners.subject != Some(self.column))]
+                && remaining_t < self.winners.critical_t.unwrap_or(STRIKING_T)
+        };
+        if repeats > 2.0 * chance_repeats + MIN_EXTRA_REPEATS && needs_them() {
             let message = format!(
                 "{{candidate}} owes much of its gain to {repeats} periods that only repeat the value before, as when gaps \
                  are filled forward. Give the real return of each period, which is 0 where it was flat. If that value \

@@ -14,8 +14,8 @@ const ODD_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The share of stretches that are copies. Flat periods are passed over, since any two flat stretches are alike.
 pub fn share(mut moves: Vec<f64>) -> f64 {
-    moves.dedup();
-    moves.retain(|&value| value != 0.0);
+    let mut last = f64::NAN;
+    moves.retain(|&value| (std::mem::replace(&mut last, value) != value) & (value != 0.0));
     let picked_below = (u64::MAX / moves.len().max(1) as u64).saturating_mul(SAMPLE as u64);
     let (mut seen, mut compared, mut copies) = (HashMap::with_capacity(2 * SAMPLE), 0, 0);
     for stretch in moves.windows(STRETCH) {

@@ -1,7 +1,5 @@
 //! What a second look at a few columns tells, that their moments do not.
 
-use std::ops::Range;
-
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
 use super::Origin;
@@ -67,13 +65,19 @@ fn measure_together(matrix: Matrix, origin: &Origin, columns: &[usize], runner: 
             let rows = first..periods.min(first + PERIODS_AT_ONCE);
             let tiles = matrix.read(runner, strip, rows.clone(), buffer)?.chunks(rows.len());
             dispatch!(runner.level, simd => {
+                let mut polynomials = [[0.0; DEGREE]; PERIODS_AT_ONCE];
+                if let Some(powers) = &powers {
+                    for (values, &benchmark) in polynomials.iter_mut().zip(&powers.benchmark[rows.clone()]) {
+                        *values = powers.at(benchmark);
+                    }
+                }
                 for (sums, tile) in sums.iter_mut().zip(tiles) {
                     sums.add_repeats(simd, tile, origin.risk_free.map(|rates| &rates[rows.clone()]));
                     if origin.is_from_equity {
                         sums.add_growth(simd, tile);
                     }
-                    if let Some(powers) = &powers {
-                        sums.add_loadings(simd, tile, powers, rows.clone());
+                    if powers.is_some() {
+                        sums.add_loadings(simd, tile, &polynomials);
                     }
                 }
             });
@@ -161,10 +165,10 @@ impl Sums {
     }
 
     #[inline(always)]
-    fn add_loadings<S: Simd>(&mut self, simd: S, tile: &[Row], powers: &Powers, rows: Range<usize>) {
+    fn add_loadings<S: Simd>(&mut self, simd: S, tile: &[Row], polynomials: &[[f64; DEGREE]]) {
         let (mean, scale, mut loadings) = (self.mean.load(simd), self.scale.load(simd), loaded(simd, &self.loadings));
-        for (row, &benchmark) in tile.iter().zip(&powers.benchmark[rows]) {
-            let (deviation, values) = ((row.load(simd) - mean) * scale, powers.at(benchmark));
+        for (row, values) in tile.iter().zip(polynomials) {
+            let deviation = (row.load(simd) - mean) * scale;
             for degree in 0..DEGREE {
                 loadings[degree] += deviation * values[degree];
             }
