@@ -21,6 +21,13 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
+def as_bytes(values: Floats) -> bytes:
+    """Row by row, little-endian, with one zero and one NaN. Stored records and ledgers depend on these bytes."""
+    canonical = np.add(values, 0.0, order="C")
+    canonical[np.isnan(canonical)] = np.nan
+    return canonical.astype("<f8", copy=False).tobytes()
+
+
 def lived(values: Floats, column: int) -> Floats:
     """A column without the periods in which it has no value."""
     series: Floats = values[:, column][~np.isnan(values[:, column])]

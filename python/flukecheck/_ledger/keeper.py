@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
+from .._base.arrays import as_bytes
 from .._core import digest_of_bytes
 from .._tables.wide_table import WideTable
 from .entries import KINDS, Returns
-from .series import add_dates, as_bytes, later_rows, lookup_of, table_of
+from .series import add_dates, later_rows, lookup_of, table_of
 from .settings import Settings, read_settings
 from .store import Store, Writer
 from .trials import Trial, identity, params_text, refuse_other_calendar, returns_of, searched_sharpe, trial_of

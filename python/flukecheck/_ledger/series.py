@@ -4,7 +4,6 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._core import digest_of_bytes
 from .._tables.join import shared_rows
@@ -12,11 +11,6 @@ from .._tables.times import Times
 from .._tables.wide_table import WideTable
 from .entries import Dates, Entry
 from .store import Reader, Writer, damaged
-
-
-def as_bytes(values: Floats) -> bytes:
-    """Little-endian, with one zero and one NaN."""
-    return np.where(np.isnan(values), np.nan, values + 0.0).astype("<f8", copy=False).tobytes()
 
 
 def times_of(entry: Entry) -> Times:

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from .._base.arrays import as_bytes
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import joined_text
 from .._load import with_series_read
@@ -11,7 +12,7 @@ from .._panel.window import rows_up_to
 from .._tables.source_table import SourceTable
 from .._tables.wide_table import WideTable
 from . import entries
-from .series import add_dates, as_bytes, later_rows, lookup_of, table_of
+from .series import add_dates, later_rows, lookup_of, table_of
 from .store import Reader, Writer
 
 _SCALARS = ("risk_free", "annual_risk_free", "periods_per_year", "equity", "check_levels")

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._base.arguments import invalid
+from .._base.arrays import as_bytes
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import counted, listing
@@ -23,7 +24,7 @@ from .._panel.window import rows_up_to
 from .._tables.order import in_time_order
 from .._tables.wide_table import WideTable
 from .entries import Returns
-from .series import as_bytes, side_by_side
+from .series import side_by_side
 from .settings import Settings
 
 _QUOTES_CELLS = (ErrorCode.NOT_NUMERIC, ErrorCode.AMBIGUOUS_NUMBERS)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._base.arrays import Floats
+from .._base.arrays import Floats, as_bytes
 from .._base.names import name_text
 from .._core import digest_of_bytes
 from .._panel import Panel
@@ -41,7 +41,8 @@ def digest_of(panel: Panel, each_candidate: bytes, other_series: Mapping[str, Fl
     def of_series(series: float | Floats | None) -> str | None:
         if series is None:
             return None
-        return digest_of_bytes(np.asarray(_canonical(series, len(panel.values)), "<f8").tobytes())
+        # A rate counts as the series that repeats it.
+        return digest_of_bytes(as_bytes(np.full(len(panel.values), series) if isinstance(series, float) else series))
 
     parts = (
         digest_of_bytes(each_candidate),
@@ -53,13 +54,6 @@ def digest_of(panel: Panel, each_candidate: bytes, other_series: Mapping[str, Fl
     factors = of_series(panel.factors)
     whole = digest_of_parts(*parts, factors=factors)
     return EvidenceDigest(whole, *parts, factors=factors, _each_candidate=each_candidate)
-
-
-def _canonical(series: float | Floats, rows: int) -> Floats:
-    """A rate counts as the series that repeats it. There is one zero and one NaN."""
-    values = np.full(rows, series + 0.0) if isinstance(series, float) else np.add(series, 0.0, order="C")
-    values[np.isnan(values)] = np.nan
-    return values
 
 
 def digest_of_names(names: Iterable[Hashable]) -> str:
