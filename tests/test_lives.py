@@ -168,3 +168,18 @@ def test_long_tables_and_joined_sweeps():
     joined = fc.Panel.join([wide[[name]].dropna() for name in wide], ragged=True)
     for panel in (fc.Panel.from_long(rows, ragged=True), joined):
         assert fc.gate(panel).to_pandas().equals(expected)
+
+
+@pytest.mark.parametrize("hole", [np.nan, np.inf])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gap_in_a_benchmark_outside_its_candidates_life_does_not_let_leverage_pass(hole, seed):
+    rng = np.random.default_rng(seed)
+    benchmarks = rng.normal(0.002, 0.01, (2520, 1)) + rng.normal(0, 0.001, (2520, 7))
+    returns = 1.8 * benchmarks + rng.normal(0, 0.001, benchmarks.shape)
+    returns[:100, :6] = returns[200:, 6] = np.nan
+    whole = fc.gate(fc.Panel(returns, ragged=True, benchmark=benchmarks, risk_free=0))
+    benchmarks[50, :6] = benchmarks[1000, 6] = hole
+    gapped = fc.gate(fc.Panel(returns, ragged=True, benchmark=benchmarks, risk_free=0))
+    assert not whole.passed
+    assert not gapped.passed
+    assert_array_equal(gapped.alpha_p, whole.alpha_p)

@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from functools import cache
 
+import numpy as np
+
 from .._base.names import name_text, spellings
 from .series import Aligned, Target, complete, on_rows, read_series
 
@@ -19,6 +21,9 @@ def aligned_benchmark(source: object, column: Hashable | None, target: Target) -
     if (owners := owners_among(series.names)) != list(range(len(series.names))):
         values = values[:, owners]
     complete("benchmark", Aligned(values), table, is_for_each=True)
+    if (is_partial := ~np.isfinite(values).all(axis=0)).any():
+        # A gap outside the candidate's life would leave its benchmark unmeasured, and so taken for one with no risk.
+        values = np.where(is_partial & np.isnan(table.values), np.nan, values)
     if (values[:, -1] == values[:, 0]).all() and (values == values[:, :1]).all():
         return Aligned(values[:, 0].copy(), notes)
     return Aligned(values, (*notes, "Each candidate has a benchmark of its own."))
