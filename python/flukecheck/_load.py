@@ -8,7 +8,7 @@ from typing import Any, Unpack
 from ._base.arguments import as_optional_count, invalid
 from ._base.errors import ErrorCode, EvidenceError
 from ._files.folders import Files, files_in, names_many
-from ._files.formats import Source, read_source_table
+from ._files.formats import Source, is_file, read_source_table
 from ._files.reading import READING_OPTIONS, Reading
 from ._panel import Panel, PanelOptions
 from ._panel.intake import taken_in
@@ -63,7 +63,7 @@ def read_panel(
     Raises:
         EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
     """
-    if not (_is_file(path) or names_many(path)):
+    if not (is_file(path) or names_many(path)):
         raise invalid(
             "path", type(path).__name__, "a path, a list of paths or an open file (returns in memory go to Panel)"
         )
@@ -81,7 +81,7 @@ def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Pa
     reading, marking, options = _sorted_options(options)
     if isinstance(source, Panel):
         return _unchanged(source, options)
-    checked = checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given())
+    checked = _checked(options, reading)
     threads = as_optional_count("threads", threads)
     if names_many(source):
         source = files_in(source, [*map(options.get, SERIES_OPTIONS), marking.get("prices")])
@@ -89,7 +89,7 @@ def load_panel(source: Any, threads: int | None = None, /, **options: Any) -> Pa
         return panel_of_trades(source, checked, reading, threads, **marking)
     if isinstance(source, Files):
         return panel_from(*joined_runs(source, reading, checked), threads, is_order_known=False)
-    found = read_source_table(source, reading._replace(wanted=wanted(checked))) if _is_file(source) else source
+    found = read_source_table(source, reading._replace(wanted=wanted(checked))) if is_file(source) else source
     table, checked = taken_in(found, checked, is_long_table=None)
     return panel_from(table, checked, threads, _is_mapped(table.values))
 
@@ -108,18 +108,18 @@ def _sorted_options(options: dict[str, Any]) -> tuple[Reading, dict[str, Any], d
 def series_in_each(files: Files, **options: Any) -> Iterator[tuple[str, int]]:
     """For each file that can be read with these options, how many candidates it holds."""
     reading, _, options = _sorted_options(options)
-    return series_counts(
-        files,
-        reading,
-        checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given()),
-    )
+    return series_counts(files, reading, _checked(options, reading))
+
+
+def _checked(options: dict[str, Any], reading: Reading) -> Options:
+    return checked_options(**with_series_read(options, reading.day_first))._replace(reading=reading.given())
 
 
 def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> dict[str, Any]:
     """The options, with the table in place of each series that is a file."""
     options = dict(options)
     for name in SERIES_OPTIONS:
-        if _is_file(options.get(name)):
+        if is_file(options.get(name)):
             column = as_name(options.get("benchmark_column" if name == "benchmark" else "risk_free_column"))
             picked = EVERYTHING if column is None or name == "factors" else Selection((column,))
             try:
@@ -131,7 +131,7 @@ def with_series_read(options: dict[str, Any], day_first: bool | None = None) -> 
 
 def table_from(source: Any, **options: Any) -> WideTable:
     """The candidates in a file or in memory, before any check."""
-    if not (options or _is_file(source)):
+    if not (options or is_file(source)):
         return taken_in(source, Options())[0]
     reading, _, options = _sorted_options(options)
     checked = checked_options(**options)
@@ -141,10 +141,6 @@ def table_from(source: Any, **options: Any) -> WideTable:
 def _is_mapped(values: object) -> bool:
     """Whether the array shows a file, which can be written to later."""
     return isinstance(values, mmap) or (values is not None and _is_mapped(getattr(values, "base", None)))
-
-
-def _is_file(source: object) -> bool:
-    return isinstance(source, str | PathLike) or hasattr(type(source), "read") or hasattr(source, "readinto")
 
 
 def _unchanged(panel: Panel, options: dict[str, Any]) -> Panel:

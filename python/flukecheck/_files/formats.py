@@ -44,6 +44,10 @@ _UNSUPPORTED = {
 }
 
 
+def is_file(source: object) -> bool:
+    return isinstance(source, str | PathLike) or hasattr(type(source), "read") or hasattr(source, "readinto")
+
+
 def read_source_table(source: Source, reading: Reading) -> SourceTable:
     name = label(str(source)) if isinstance(source, str | PathLike) else "the file"
     try:

@@ -21,6 +21,16 @@ class Matched(NamedTuple):
     carried: int = 0
 
 
+def same_rows(own: Times, wanted: Times, before: Times | None) -> slice | None:
+    """The stretch of a series that has just the panel's dates, and none between those and the row `before` them."""
+    if own.utc is not None or wanted.utc is not None or not len(wanted.clock):
+        return None
+    first = int(own.clock.searchsorted(wanted.clock[0]))
+    rows = slice(first, first + len(wanted.clock))
+    starts_alike = not first or before is None or own.clock[first - 1] <= before.clock[0]
+    return rows if starts_alike and np.array_equal(own.clock[rows], wanted.clock) else None
+
+
 def matched_rows(own: Times, wanted: Times, periods: Periods, may_carry: bool) -> Matched:
     """The series' rows since the panel's row before. A rate `may_carry` over a holiday."""
     is_daily = wanted.one_a("D")

@@ -2,23 +2,17 @@
 
 import numpy as np
 
-from .._base.errors import ErrorCode, EvidenceError
+from .._base.arrays import Floats
 from .._base.names import counted
 from .._core import MIN_TESTED_PERIODS, Moments
 from .._tables.wide_table import WideTable
-from .missing import holes, refuse_infinity, without_empty_rows
+from .missing import holes, no_values, refuse_infinity, without_empty_rows
 
 
 def own_lives(table: WideTable) -> WideTable:
     """The rows from the first value to the last. A gap inside a life could hide a loss, and is refused."""
     refuse_infinity(table)
-    lived = np.flatnonzero(~np.isnan(table.values).all(axis=1))
-    if not lived.size:
-        raise EvidenceError(ErrorCode.NO_VALUES, "Every value is missing. Check how the returns were made or saved.")
-    if empty := len(table.values) - int(lived[-1] + 1 - lived[0]):
-        note = f"Dropped {counted(empty, 'row')} with no values, at the start or the end."
-        table = table.take(slice(lived[0], lived[-1] + 1), note)
-    table = without_empty_rows(table)
+    table = without_empty_rows(with_empty_ends_dropped(table))
     present = ~np.isnan(table.values)
     has_gap = present[0] + (present[1:] > present[:-1]).sum(axis=0) > 1
     if has_gap.any():
@@ -27,8 +21,23 @@ def own_lives(table: WideTable) -> WideTable:
 
 
 def with_empty_ends_dropped(table: WideTable) -> WideTable:
-    """Only if there are any is every cell looked at."""
-    return own_lives(table) if np.isnan(table.values[[0, -1]]).all(axis=1).any() else table
+    rows, first = len(table.values), _empty_rows_at_start(table.values)
+    if first == rows:
+        raise no_values()
+    stop = rows - _empty_rows_at_start(table.values[::-1])
+    note = f"Dropped {counted(rows - stop + first, 'row')} with no values, at the start or the end."
+    return table.take(slice(first, stop), note) if stop - first < rows else table
+
+
+def _empty_rows_at_start(values: Floats) -> int:
+    """In stretches that double, so that the rows after them are hardly read."""
+    first = 0
+    while first < len(values):
+        stretch = values[first : 2 * first + 1]
+        if (lived := np.flatnonzero(~np.isnan(stretch).all(axis=1))).size:
+            return first + int(lived[0])
+        first += len(stretch)
+    return first
 
 
 def lives_notes(moments: Moments, rows: int) -> tuple[str, ...]:

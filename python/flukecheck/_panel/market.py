@@ -30,14 +30,11 @@ _NONE = Market()
 
 def market_of(panel: Panel, returns: Moments, threads: int | None) -> Market:
     series = panel._contents.baselines.series
-    benchmark, rate, market = (
-        series.get("benchmark"),
-        series.get("risk_free"),
-        series.get("benchmark", series.get("factors")),
-    )
+    benchmark, rate = series.get("benchmark"), series.get("risk_free")
+    market = series.get("factors") if benchmark is None else benchmark
     if market is None or (benchmark is None and rate is not None):
         return _NONE
-    moments = Scan(market.reshape(len(market), -1), None, threads, None, True).raw
+    moments = Scan(market.reshape(len(market), -1), None, threads, None, benchmark is not None).raw
     frequency, is_from_equity = panel.periods_per_year, panel._holds_equity
     own, of_market = (Scale.of(it, frequency)._replace(is_from_equity=is_from_equity) for it in (returns, moments))
     # Factors may be in units of their own.

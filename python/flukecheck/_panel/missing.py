@@ -45,7 +45,7 @@ def complete_rows(table: WideTable, strict: bool) -> WideTable:
     present = ~np.isnan(table.values)
     counts = present.sum(axis=0)
     if not counts.any():
-        raise EvidenceError(ErrorCode.NO_VALUES, "Every value is missing. Check how the returns were made or saved.")
+        raise no_values()
     starts = np.where(counts > 0, present.argmax(axis=0), 0)
     broken = np.flatnonzero((counts > 0) & (starts + counts < len(present)))
     if broken.size:
@@ -70,6 +70,10 @@ def complete_rows(table: WideTable, strict: bool) -> WideTable:
         )
     note = f"Cut {counted(cut, 'warm-up row')}, so that every candidate starts at {table.place(cut)}."
     return table.take(slice(cut, None), note)
+
+
+def no_values() -> EvidenceError:
+    return EvidenceError(ErrorCode.NO_VALUES, "Every value is missing. Check how the returns were made or saved.")
 
 
 def without_empty_rows(table: WideTable) -> WideTable:

@@ -16,7 +16,7 @@ from .._tables.selection import series_named
 from .._tables.source_table import wide_table
 from .._tables.times import Times, periods_per_year
 from .._tables.wide_table import WideTable
-from .calendars import Matched, compounded, matched_rows
+from .calendars import Matched, compounded, matched_rows, same_rows
 from .equity import returns_from_equity
 from .levels import MAX_MEAN_FRACTION
 from .missing import with_markers_missing
@@ -63,8 +63,8 @@ def on_rows(name: str, series: WideTable, target: Target) -> Aligned:
     if table.times is None or series.times is None:
         return Aligned(by_position(name, series, target), series.notes)
     values, notes, last_only = series.values, series.notes, None
-    if series.times.utc is table.times.utc is None and np.array_equal(series.times.clock, table.times.clock):
-        return Aligned(values.copy(order="K"), notes)
+    if (same := same_rows(series.times, table.times, target.before)) is not None:
+        return Aligned(values[same].copy(order="K"), notes)
     rows = matched_rows(series.times, table.times, target.periods(table.times), may_carry=name == "risk_free")
     if rows.carried:
         notes += (f"{name} ran on from the day before over {counted(rows.carried, 'date')} that it lacks.",)

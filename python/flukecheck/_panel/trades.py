@@ -15,7 +15,7 @@ from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import joined_text, label
 from .._files.folders import Files
-from .._files.formats import read_source_table
+from .._files.formats import is_file, read_source_table
 from .._files.reading import Reading
 from .._tables.bars import closes_of_bars
 from .._tables.containers import to_source_table
@@ -112,8 +112,7 @@ def _positive(name: str, given: object) -> float | None:
 
 
 def _table(source: Any, reading: Reading) -> SourceTable:
-    is_file = isinstance(source, str | PathLike) or hasattr(source, "readinto")
-    if not is_file:
+    if not is_file(source):
         return to_source_table(source)
     try:
         return read_source_table(source, reading)

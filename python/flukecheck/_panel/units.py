@@ -37,7 +37,7 @@ class Scale(NamedTuple):
         if not varying.any():
             return Scale(0.0, 0.0, periods_per_year)
         sizes = np.hypot(moments.mean, moments.standard_deviation)[varying]
-        return Scale(float(np.median(sizes)), float(np.median(moments.mean[varying])), periods_per_year)
+        return Scale(_median(sizes), _median(moments.mean[varying]), periods_per_year)
 
     @staticmethod
     def of_sample(values: Floats, periods_per_year: float | None) -> "Scale":
@@ -59,6 +59,12 @@ class Scale(NamedTuple):
         """What stands for 100%: 1 in fractions, 100 in per cent, and infinity in money, which does not compound."""
         fitting = (it for it in (1.0, 100.0) if self._is_under(it * _MAX_FRACTION_A_YEAR, it * _MAX_FRACTION))
         return next(fitting, np.inf)
+
+
+def _median(values: Floats) -> float:
+    """NumPy's own takes ten times as long on a few values."""
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 def check_units(name: str, baseline: Floats, returns: Moments, scale: Scale, check_levels: bool) -> None:

@@ -36,7 +36,12 @@ class Prices:
             self._layout = array_layout(self._values, array.shape[2] if array.ndim == 3 else None)
         else:
             table = to_wide_table(source)
-            self._source, self._values, self.times, names = source, np.array(table.values), table.times, table.names
+            self._source, self._values, self.times, names = (
+                source,
+                np.array(table.values, order="F"),
+                table.times,
+                table.names,
+            )
             _check_length(len(self._values))
             self._layout = named_layout(names)
         if self.times is not None and not (self.times.moments[1:] > self.times.moments[:-1]).all():
@@ -45,7 +50,8 @@ class Prices:
         values, layout = self._values, self._layout
         self.market = Market(values[1:, layout.closes] / values[:-1, layout.closes] - 1)
         # How far each price stands from its bar's close, as a share of the close before.
-        self._offsets = (values[1:, layout.priced] - values[1:, layout.anchors]) / values[:-1, layout.anchors]
+        offsets = (values[1:, layout.priced] - values[1:, layout.anchors]) / values[:-1, layout.anchors]
+        self._offsets = np.ascontiguousarray(offsets.T)
         self._asset_of = [layout.closes.index(column) for column in layout.anchors]
 
     def __len__(self) -> int:
@@ -60,18 +66,21 @@ class Prices:
 
     def null(self, null: NullReturns) -> Any:
         """One increasing map moves every price of a bar, so the high stays highest and the low lowest."""
-        layout, assets, values = self._layout, self._asset_of, self._values.copy()
-        growth = np.maximum(1 + null.returns[:-1], _MIN_MULTIPLE)
-        closes_before = np.cumprod(np.vstack([values[:1, layout.closes], growth]), axis=0)
-        multiples = 1 + null.returns[:, assets] + null.stretches[:, assets] * self._offsets[null.bars]
-        values[1:, layout.priced] = closes_before[:, assets] * np.maximum(multiples, _MIN_MULTIPLE)
-        values[1:, layout.carried] = self._values[1:, layout.carried][null.bars]
-        return self._like_the_source(values)
+        # A row for each column, since whole rows are the quickest to pick and to multiply.
+        layout, assets, real = self._layout, self._asset_of, self._values.T
+        returns, bars, values = null.returns.T, null.bars.astype(np.intp), real.copy()
+        growth = np.maximum(1 + returns[:, :-1], _MIN_MULTIPLE)
+        closes_before = np.cumprod(np.hstack([real[layout.closes, :1], growth]), axis=1)
+        multiples = (1 + returns)[assets] + null.stretches.T[assets] * self._offsets.take(bars, axis=1)
+        values[layout.priced, 1:] = closes_before[assets] * np.maximum(multiples, _MIN_MULTIPLE)
+        values[layout.carried, 1:] = real[layout.carried, 1:].take(bars, axis=1)
+        return self._like_the_source(values.T)
 
     def _like_the_source(self, values: Floats) -> Any:
         source = self._source
         if self._library == "numpy":
-            return values.reshape(source.shape)
+            # In the real prices' layout, so that the search rounds as it did on them.
+            return np.ascontiguousarray(values).reshape(source.shape)
         if self._library == "polars":
             return _in_polars(source, values, self._layout.carried)
         return _in_pandas(source, values, self._layout.carried)
@@ -103,12 +112,20 @@ def _in_pandas(source: Any, values: Floats, carried: list[int]) -> Any:
     numbers = [position for position, kind in enumerate(kinds) if kind.kind in "fiu"]
     if len(numbers) != values.shape[1]:
         raise EvidenceError(ErrorCode.NOT_NUMERIC, "Some prices are held as objects. Convert them with astype(float).")
-    frame = type(source)(values, source.index, source.columns[numbers], copy=False)
-    for column in carried:
-        if kinds[numbers[column]].kind != "f":
-            frame.isetitem(column, frame.iloc[:, column].astype(kinds[numbers[column]]))
-    for position in sorted({*range(len(kinds))} - {*numbers}):
-        frame.insert(position, source.columns[position], source.iloc[:, position].array)
+    whole = [column for column in carried if kinds[numbers[column]].kind != "f"]
+    if not whole and len(numbers) == len(kinds):
+        return type(source)(values, source.index, source.columns, copy=False)
+    import pandas as pd
+
+    made = dict(zip(numbers, values.T, strict=True))
+    for column in whole:
+        kind = kinds[numbers[column]]
+        made[numbers[column]] = (
+            values[:, column].astype(kind) if isinstance(kind, np.dtype) else pd.array(values[:, column], kind)
+        )
+    columns = {at: made[at] if at in made else source.iloc[:, at].array.copy() for at in range(len(kinds))}
+    frame = type(source)(columns, source.index, copy=False)
+    frame.columns = source.columns
     return frame
 
 

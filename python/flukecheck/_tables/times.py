@@ -18,6 +18,9 @@ _MIN_SHARE_OF_SATURDAYS = 0.1
 # Two axes are of the same bars if they share this many moments, holidays aside.
 _MIN_SHARED_MOMENTS = 0.9
 _FIRST_DAY, _LAST_DAY = np.datetime64("1678-01-01"), np.datetime64("2261-12-31")
+_NANOSECONDS = {"D": 86_400 * 10**9, "s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+# 285 years on either side of 1970.
+_SURELY_IN_RANGE_NS = 9 * 10**18
 _LONG_WEEKEND = np.timedelta64(5, "D")
 _CALENDAR_FREQUENCIES = (52.0, 26.0, 12.0, 4.0, 2.0, 1.0)
 
@@ -75,16 +78,14 @@ class Times(NamedTuple):
 
 def in_nanoseconds(stamps: NDArray[Any]) -> Stamps:
     """A copy of `stamps` in nanoseconds, which NumPy would let overflow in silence."""
-
-    def is_beyond(some: NDArray[Any]) -> NDArray[np.bool_]:
-        days = some.astype("datetime64[D]")
-        return (days < _FIRST_DAY) | (days > _LAST_DAY)
-
-    # A missing date is the least of all, and hides the real least.
-    ticks = stamps.astype(np.int64)
-    ends = stamps[[ticks.argmin(), ticks.argmax()]] if stamps.size else stamps
-    if is_beyond(stamps if np.isnat(ends).any() else ends).any():
-        row, days = int(is_beyond(stamps).argmax()), stamps.astype("datetime64[D]")
+    ticks, (unit, count) = stamps.astype(np.int64), np.datetime_data(stamps.dtype)
+    each = count * _NANOSECONDS.get(unit, 0)
+    # A missing date is the least of all, so it takes the long way.
+    if each and max(-int(ticks.min(initial=0)), int(ticks.max(initial=0))) * each < _SURELY_IN_RANGE_NS:
+        return (ticks * each).view("datetime64[ns]")
+    days = stamps.astype("datetime64[D]")
+    if (is_beyond := (days < _FIRST_DAY) | (days > _LAST_DAY)).any():
+        row = int(is_beyond.argmax())
         message = f"The date {days[row]} is outside the years 1678 to 2261. Correct it."
         raise EvidenceError(ErrorCode.BAD_DATE, message, row=row)
     return stamps.astype("datetime64[ns]")

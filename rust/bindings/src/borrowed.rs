@@ -14,6 +14,9 @@ pub fn misshapen() -> PyErr {
 pub fn lines_of(values: ArrayView2<'_, f64>) -> PyResult<Lines<'_>> {
     let along = |axis: Axis| {
         values.index_axis_move(axis, 0).to_slice()?;
+        if let Some(all) = values.to_slice_memory_order().filter(|_| values.stride_of(axis) > 0) {
+            return Some(all.chunks_exact(all.len() / values.len_of(axis)).collect());
+        }
         let mut lines = Vec::with_capacity(values.len_of(axis));
         lines.extend((0..values.len_of(axis)).filter_map(|at| values.index_axis_move(axis, at).to_slice()));
         Some(lines)
@@ -66,7 +69,10 @@ impl Factors {
     pub fn new(given: &PyReadonlyArray2<f64>, periods: usize) -> PyResult<Self> {
         let given =
             Some(given.as_array()).filter(|it| it.nrows() == periods && !it.is_empty()).ok_or_else(misshapen)?;
-        Ok(Self { values: given.iter().copied().collect(), count: given.ncols() })
+        Ok(Self {
+            values: given.to_slice().map_or_else(|| given.iter().copied().collect(), <[f64]>::to_vec),
+            count: given.ncols(),
+        })
     }
 
     pub fn series(&self) -> Series<'_> {

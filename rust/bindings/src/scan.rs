@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use flukecheck_core::data::exposures::{self, Exposures};
 use flukecheck_core::data::matrix::Matrix;
+use flukecheck_core::data::moments::Scanned;
 use flukecheck_core::data::{digest, evidence, moments};
 use flukecheck_core::gate::scrutiny::{Origin, Winners, scrutinise};
 use flukecheck_core::runtime::error::Result;
@@ -68,12 +69,10 @@ impl Scan {
     ) -> PyResult<Self> {
         let factors = factors.map(|given| Factors::new(&given, values.bind(py).shape()[0])).transpose()?;
         let returns = Returns { values, baseline: baseline.as_ref().map(Baseline::new).transpose()? };
-        let (raw, excess, exposures) = returns.run(py, threads, None, |matrix, runner| {
-            let (raw, excess) = moments::scan(matrix, ragged, runner)?;
-            let fit =
-                |factors: &Factors| Exposures::fit(matrix, factors.series(), excess.as_ref().unwrap_or(&raw), runner);
-            let exposures = factors.as_ref().map(fit).transpose()?;
-            Ok((raw, excess, exposures))
+        let (Scanned { raw, excess }, exposures) = returns.run(py, threads, None, |matrix, runner| match &factors {
+            None => Ok((moments::scan(matrix, ragged, runner)?, None)),
+            Some(factors) => Exposures::scan_and_fit(matrix, factors.series(), ragged, runner)
+                .map(|(scanned, fit)| (scanned, Some(fit))),
         })?;
         let raw = Moments(Arc::new(raw));
         let excess = excess.map_or_else(|| raw.clone(), |excess| Moments(Arc::new(excess)));

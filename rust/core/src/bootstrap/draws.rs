@@ -5,6 +5,9 @@ use std::ops::Range;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
+/// They are turned into rows while they are still in the cache.
+const WORDS_AT_ONCE: usize = 4096;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Resampler {
     pub seed: u64,
@@ -26,8 +29,13 @@ impl Resampler {
         key[..8].copy_from_slice(&self.seed.to_le_bytes());
         let mut generator = ChaCha8Rng::from_seed(key);
         generator.set_word_pos(resamples.start as u128 * self.draws() as u128);
-        let row_of = |word: u32| ((u64::from(word) * self.periods as u64) >> 32) as u32;
-        (0..resamples.len() * self.draws()).map(|_| row_of(generator.next_u32())).collect()
+        let row_of = |word: u32| ((u64::from(word) * u64::from(self.periods as u32)) >> 32) as u32;
+        let mut starts = vec![0u32; resamples.len() * self.draws()];
+        for some in starts.chunks_mut(WORDS_AT_ONCE) {
+            generator.fill_bytes(bytemuck::cast_slice_mut(some));
+            some.iter_mut().for_each(|word| *word = row_of(u32::from_le(*word)));
+        }
+        starts
     }
 }
 

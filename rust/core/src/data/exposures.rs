@@ -3,21 +3,19 @@
 //! The mean of what is left is alpha. Its error is the mean of the residuals, each weighted by
 //! w = 1 − μ′Σ⁻¹(f − μ), where the factors f have means μ and covariances Σ. The weights carry the error of the betas.
 
-use fearless_simd::{dispatch, f64x8, prelude::*};
+use fearless_simd::dispatch;
 
-use crate::data::least_squares::Cholesky;
+use crate::data::design::{Design, products_with};
 use crate::data::lives::Lives;
 use crate::data::matrix::{LANES, Matrix, Row};
-use crate::data::moments::{self, Moments, ROUNDING};
-use crate::data::series::{Series, SeriesTile};
+use crate::data::moments::{self, Moments, ROUNDING, Scanned};
+use crate::data::series::Series;
 use crate::runtime::error::{Code, Error, Result, ensure};
 use crate::runtime::parallel::Runner;
 
 const MAX_FACTORS: usize = 100;
 /// For each factor, and for alpha. With fewer, a few rows would decide their own residuals.
 const MIN_ROWS_PER_TERM: usize = 5;
-/// Factors summed side by side, so that no addition waits for the last.
-const ABREAST: usize = 3;
 
 /// Tables with a row for each candidate, which is NaN where no fit could be made.
 #[derive(Default)]
@@ -40,7 +38,7 @@ pub fn check(factors: Series, periods: usize, runner: &Runner) -> Result<()> {
         if count == 1 { "" } else { "s" },
         rows_needed(count)
     );
-    Design::of_whole(factors, periods, runner)?.cholesky(0).map(drop).map_err(|factor| {
+    Design::of_whole(factors, periods, runner).map_or(Ok(()), |design| design.cholesky(0).map(drop)).map_err(|factor| {
         let message = "Factor {name} is constant, or a combination of the factors before it, so the betas are not \
                        determined. Leave it out of the factors.";
         Error::about(factor, Code::CollinearFactors, message)
@@ -51,38 +49,72 @@ pub fn rows_needed(factors: usize) -> usize {
     MIN_ROWS_PER_TERM * (factors + 1)
 }
 
+/// Fits one tile after another.
+struct Fitter<'a> {
+    factors: Series<'a>,
+    /// For the tiles that share their factors and have every period.
+    of_whole: Option<Design>,
+}
+
+impl<'a> Fitter<'a> {
+    fn new(factors: Series<'a>, periods: usize, runner: &Runner) -> Result<Self> {
+        let count = factors.count();
+        ensure!(count <= MAX_FACTORS, LimitExceeded, "There can be at most {MAX_FACTORS} factors, not {count}.");
+        Ok(Self { factors, of_whole: Design::of_whole(factors, periods, runner) })
+    }
+
+    fn nanoseconds_per_row(&self) -> usize {
+        6 + 2 * self.factors.count()
+    }
+
+    /// `scanned` gives each lane's life, its activity and the size of its rounding errors.
+    fn fit(&self, columns: &[usize], tile: &mut [Row], scanned: &[Moments], runner: &Runner) -> Result<Exposures> {
+        let (periods, count, lanes) = (tile.len(), self.factors.count(), Vec::from_iter(0..columns.len()));
+        let (lives, mut spare) = (Lives::of(&lanes, |lane| scanned[lane].life()), None);
+        let factors = self.factors.tile(runner, columns, 0..periods, &mut spare)?;
+        let design = match &self.of_whole {
+            Some(design) if lives.are_whole(periods) => design,
+            _ => &dispatch!(runner.level, simd => Design::new(simd, factors, count, periods, &lives)),
+        };
+        let products = dispatch!(runner.level, simd => products_with(simd, factors, &design.means, tile, &lives));
+        let mut found = Exposures::default();
+        let inflations: Vec<f64> =
+            lanes.iter().map(|&lane| found.add(design, &products, lane, lives.rows(lane).len())).collect();
+        let betas = Row::table(&lanes, &found.betas, count);
+        dispatch!(runner.level, simd => factors.subtract_from(simd, tile, &betas));
+        let net = moments::of_tile(tile, None, &lives, runner).into_iter().zip(scanned).zip(inflations);
+        found.moments.extend(net.map(|((net, before), inflation)| joined(net, before, inflation)));
+        Ok(found)
+    }
+}
+
 impl Exposures {
-    /// `scanned` gives each candidate's life, its activity and the size of its rounding errors.
+    /// Of returns that have been scanned.
     pub fn fit(matrix: Matrix, factors: Series, scanned: &[Moments], runner: &Runner) -> Result<Self> {
         runner.announce("Fitting the exposures", 0, 1);
-        let (periods, count) = (matrix.periods, factors.count());
-        ensure!(count <= MAX_FACTORS, LimitExceeded, "There can be at most {MAX_FACTORS} factors, not {count}.");
-        let is_shared = matches!(factors, Series::Shared { .. });
-        let of_whole = is_shared.then(|| Design::of_whole(factors, periods, runner)).transpose()?;
-        let columns: Vec<usize> = (0..matrix.candidates).collect();
-        let tiles = matrix.map_tiles(&columns, (6 + 2 * count) * periods, runner, |columns, tile| {
-            let (lives, mut spare) = (Lives::of(columns, |column| scanned[column].life()), None);
-            let factors = factors.tile(runner, columns, 0..periods, &mut spare)?;
-            let design = match &of_whole {
-                Some(design) if lives.are_whole(periods) => design,
-                _ => &dispatch!(runner.level, simd => Design::new(simd, factors, count, periods, &lives)),
-            };
-            let products = dispatch!(runner.level, simd => design.products_with(simd, factors, tile, &lives));
-            let mut found = Self::default();
-            let inflations: Vec<f64> =
-                (0..columns.len()).map(|lane| found.add(design, &products, lane, lives.rows(lane).len())).collect();
-            let betas = Row::table(&(0..columns.len()).collect::<Vec<_>>(), &found.betas, count);
-            dispatch!(runner.level, simd => factors.subtract_from(simd, tile, &betas));
-            let net = moments::of_tile(tile, None, &lives, runner).into_iter().zip(columns).zip(inflations);
-            found.moments.extend(net.map(|((net, &column), inflation)| joined(net, &scanned[column], inflation)));
-            Ok(found)
-        })?;
-        Ok(tiles.into_iter().fold(Self::default(), |mut all, tile| {
+        let (fitter, columns) = (Fitter::new(factors, matrix.periods, runner)?, Vec::from_iter(0..matrix.candidates));
+        let nanoseconds = fitter.nanoseconds_per_row() * matrix.periods;
+        let fit = |columns: &[usize], tile: &mut [Row]| fitter.fit(columns, tile, &scanned[columns[0]..], runner);
+        Ok(Self::of_tiles(matrix.map_tiles(&columns, nanoseconds, runner, fit)?))
+    }
+
+    /// In one reading of the returns.
+    pub fn scan_and_fit(matrix: Matrix, factors: Series, ragged: bool, runner: &Runner) -> Result<(Scanned, Self)> {
+        let fitter = Fitter::new(factors, matrix.periods, runner)?;
+        let fit = |columns: &[usize], tile: &mut [Row], scanned: &[Moments; LANES]| {
+            fitter.fit(columns, tile, scanned, runner)
+        };
+        let (scanned, tiles) = moments::scan_then(matrix, ragged, fitter.nanoseconds_per_row(), runner, fit)?;
+        Ok((scanned, Self::of_tiles(tiles)))
+    }
+
+    fn of_tiles(tiles: Vec<Self>) -> Self {
+        tiles.into_iter().fold(Self::default(), |mut all, tile| {
             all.betas.extend(tile.betas);
             all.weights.extend(tile.weights);
             all.moments.extend(tile.moments);
             all
-        }))
+        })
     }
 
     /// Adds a lane's betas and weights. Returns its inflation.
@@ -111,10 +143,10 @@ impl Exposures {
         let (factors, is_whole) =
             (factors.tile(runner, columns, 0..tile.len(), &mut spare)?, lives.are_whole(tile.len()));
         dispatch!(runner.level, simd => {
-            for (period, row) in tile.iter_mut().enumerate() {
-                let weighted = row.load(simd) * factors.less(simd, weights[0].load(simd), period, &weights[1..]);
+            factors.for_each_less(simd, tile, &weights[1..], #[inline(always)] |_| weights[0].load(simd), #[inline(always)] |period, row, weight| {
+                let weighted = row.load(simd) * weight;
                 row.store(if is_whole { weighted } else { lives.or_zero(simd, period, weighted) });
-            }
+            })
         });
         Ok(())
     }
@@ -131,80 +163,5 @@ fn joined(net: Moments, before: &Moments, inflation: f64) -> Moments {
         active_periods: before.active_periods,
         inflation,
         ..net
-    }
-}
-
-/// The factors' means and centred sums of products, over each lane's life.
-struct Design {
-    means: Vec<Row>,
-    /// A square, of which only the lower triangle is filled.
-    products: Vec<Row>,
-    periods: Row,
-}
-
-impl Design {
-    fn of_whole(factors: Series, periods: usize, runner: &Runner) -> Result<Self> {
-        let (count, lives, mut spare) = (factors.count(), Lives::whole(periods), None);
-        let factors = factors.tile(runner, &[0], 0..periods, &mut spare)?;
-        Ok(dispatch!(runner.level, simd => Self::new(simd, factors, count, periods, &lives)))
-    }
-
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, factors: SeriesTile, count: usize, periods: usize, lives: &Lives) -> Self {
-        let zeros = |count: usize| vec![Row([0.0; LANES]); count];
-        let (mut means, mut products, mut deviations) = (zeros(count), zeros(count * count), zeros(count));
-        for period in 0..periods {
-            for (factor, sum) in means.iter_mut().enumerate() {
-                sum.store(sum.load(simd) + lives.or_zero(simd, period, factors.at(simd, period, factor)));
-            }
-        }
-        for mean in &mut means {
-            mean.store(mean.load(simd) / lives.periods(simd));
-        }
-        for period in 0..periods {
-            for (factor, sums) in products.chunks_exact_mut(count).enumerate() {
-                let deviation =
-                    lives.or_zero(simd, period, factors.at(simd, period, factor) - means[factor].load(simd));
-                deviations[factor].store(deviation);
-                for (sum, other) in sums[..=factor].iter_mut().zip(&deviations) {
-                    sum.store(sum.load(simd) + deviation * other.load(simd));
-                }
-            }
-        }
-        Self { means, products, periods: Row(lives.periods(simd).to_array()) }
-    }
-
-    /// Each centred factor's sum of products with the tile.
-    #[inline(always)]
-    fn products_with<S: Simd>(&self, simd: S, factors: SeriesTile, tile: &[Row], lives: &Lives) -> Vec<Row> {
-        let mut total = f64x8::splat(simd, 0.0);
-        for (period, row) in tile.iter().enumerate() {
-            total += lives.or_zero(simd, period, row.load(simd));
-        }
-        let (mean, is_whole) = (total / lives.periods(simd), lives.are_whole(tile.len()));
-        let (count, mut products) = (self.means.len(), Vec::new());
-        for first in (0..count).step_by(ABREAST) {
-            let group: [usize; ABREAST] = std::array::from_fn(|place| (first + place).min(count - 1));
-            let (means, mut sums) = (group.map(|factor| self.means[factor]), [f64x8::splat(simd, 0.0); ABREAST]);
-            for (period, row) in tile.iter().enumerate() {
-                let deviation = row.load(simd) - mean;
-                for place in 0..ABREAST {
-                    let product = deviation * (factors.at(simd, period, group[place]) - means[place].load(simd));
-                    sums[place] += if is_whole { product } else { lives.or_zero(simd, period, product) };
-                }
-            }
-            products.extend(sums.map(|sum| Row(sum.to_array())));
-        }
-        products.truncate(count);
-        products
-    }
-
-    fn cholesky(&self, lane: usize) -> std::result::Result<Cholesky, usize> {
-        let count = self.means.len();
-        Cholesky::new(count, |factor, other| {
-            let (product, rounding) =
-                (self.products[factor * count + other].0[lane], ROUNDING * self.means[factor].0[lane]);
-            if factor == other && product <= self.periods.0[lane] * rounding * rounding { 0.0 } else { product }
-        })
     }
 }

@@ -25,14 +25,15 @@ impl Lives {
     }
 
     /// From each lane's first value to its last. A lane with none gets the whole tile, and is then seen to lack values.
-    pub fn found_in(tile: &[Row]) -> Self {
-        let life = |lane: usize| {
-            let is_present = |row: &Row| !row.0[lane].is_nan();
-            let ends = tile.iter().position(is_present).zip(tile.iter().rposition(is_present));
-            ends.map_or(0..tile.len(), |(first, last)| first..last + 1)
-        };
-        let lives: [Range<usize>; LANES] = std::array::from_fn(life);
-        Self::of(&std::array::from_fn::<_, LANES, _>(|lane| lane), |lane| lives[lane].clone())
+    #[inline(always)]
+    pub fn found_in<S: Simd>(simd: S, tile: &[Row]) -> Self {
+        let periods = tile.len() as f64;
+        let (before, after) = (missing_at_start(simd, tile.iter()), missing_at_start(simd, tile.iter().rev()));
+        let (has_values, zero) = (before.simd_lt(periods), f64x8::splat(simd, 0.0));
+        Self {
+            first: Row(has_values.select(before, zero).to_array()),
+            stop: Row((zero + periods - has_values.select(after, zero)).to_array()),
+        }
     }
 
     pub fn rows(&self, lane: usize) -> Range<usize> {
@@ -59,4 +60,19 @@ impl Lives {
     pub fn or_zero<S: Simd>(&self, simd: S, period: usize, inside: f64x8<S>) -> f64x8<S> {
         self.choose(simd, period, inside, f64x8::splat(simd, 0.0))
     }
+}
+
+/// For each lane, the rows before its first value.
+#[inline(always)]
+fn missing_at_start<'a, S: Simd>(simd: S, rows: impl Iterator<Item = &'a Row>) -> f64x8<S> {
+    let zero = f64x8::splat(simd, 0.0);
+    let (mut count, mut is_counting) = (zero, zero.simd_eq(zero));
+    for row in rows {
+        is_counting &= !row.load(simd).simd_eq(row.load(simd));
+        if !is_counting.any_true() {
+            break;
+        }
+        count += is_counting.select(zero + 1.0, zero);
+    }
+    count
 }

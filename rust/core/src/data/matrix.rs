@@ -17,6 +17,8 @@ pub const LANES: usize = 8;
 /// Row-major input is read several tiles at a time, in whole cache lines, while that fits in the second-level cache.
 const STRIP_BYTES: usize = 700_000;
 const MAX_STRIP_TILES: usize = 4;
+/// Whatever is taken off is taken off this many periods at a time, while they are still in the cache.
+const PERIODS_AT_ONCE: usize = 1024;
 
 /// One period of a tile's candidates, on one cache line.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -124,9 +126,14 @@ impl<'a> Matrix<'a> {
             Lines::Candidates(_) => 1,
         };
         let strips = columns.chunks(LANES * tiles_per_strip.clamp(1, MAX_STRIP_TILES));
-        let answers = runner.map(strips, tiles * nanoseconds_per_tile, |buffer: &mut Buffer, strip| {
-            let tiles = self.read(runner, strip, 0..self.periods, buffer)?.chunks_mut(self.periods);
-            strip.chunks(LANES).zip(tiles).map(|(columns, tile)| work(columns, tile)).collect::<Result<Vec<_>>>()
+        let answers = runner.map(strips, tiles * nanoseconds_per_tile, |(), strip| {
+            let mut buffer =
+                Buffer { values: runner.spare_room.lock().unwrap().pop().unwrap_or_default(), spare: None };
+            let tiles = self.read(runner, strip, 0..self.periods, &mut buffer)?.chunks_mut(self.periods);
+            let answers =
+                strip.chunks(LANES).zip(tiles).map(|(columns, tile)| work(columns, tile)).collect::<Result<Vec<_>>>();
+            runner.spare_room.lock().unwrap().push(buffer.values);
+            answers
         })?;
         Ok(answers.into_iter().flatten().collect())
     }
@@ -140,19 +147,20 @@ impl<'a> Matrix<'a> {
         buffer: &'b mut Buffer,
     ) -> Result<&'b mut [Row]> {
         let (tiles, spare) = buffer.rows(columns.len().div_ceil(LANES) * periods.len())?;
-        dispatch!(runner.level, simd => {
-            match self.lines {
-                Lines::Periods(rows) => copy_rows(&rows[periods.clone()], columns, tiles),
-                Lines::Candidates(lines) => {
-                    for (columns, tile) in columns.chunks(LANES).zip(tiles.chunks_mut(periods.len())) {
-                        let last = columns.len() - 1;
-                        transpose(simd, std::array::from_fn(|lane| &lines[columns[lane.min(last)]][periods.clone()]), tile);
-                    }
-                }
+        for offset in (0..periods.len()).step_by(PERIODS_AT_ONCE) {
+            let some = periods.start + offset..periods.end.min(periods.start + offset + PERIODS_AT_ONCE);
+            if let Lines::Periods(rows) = self.lines {
+                let (rows, targets) = (&rows[some.start..periods.end], &mut tiles[offset..]);
+                dispatch!(runner.level, _ => copy_rows(rows, some.len(), columns, targets, periods.len()));
             }
-        });
-        for (columns, tile) in columns.chunks(LANES).zip(tiles.chunks_mut(periods.len())) {
-            self.take_off(runner, columns, periods.clone(), tile, spare)?;
+            for (columns, tile) in columns.chunks(LANES).zip(tiles.chunks_mut(periods.len())) {
+                let (tile, last) = (&mut tile[offset..][..some.len()], columns.len() - 1);
+                if let Lines::Candidates(lines) = self.lines {
+                    let lanes = std::array::from_fn(|lane| &lines[columns[lane.min(last)]][some.clone()]);
+                    dispatch!(runner.level, simd => transpose(simd, lanes, tile));
+                }
+                self.take_off(runner, columns, some.clone(), tile, spare)?;
+            }
         }
         runner.checkpoint()?;
         Ok(tiles)
@@ -199,15 +207,16 @@ fn replace_missing<S: Simd>(simd: S, tile: &mut [Row], replacement: &Row) {
     }
 }
 
+/// Copies the first `count` rows into tiles that start `spacing` apart.
 #[inline(always)]
-fn copy_rows(rows: &[&[f64]], columns: &[usize], tiles: &mut [Row]) {
+fn copy_rows(rows: &[&[f64]], count: usize, columns: &[usize], tiles: &mut [Row], spacing: usize) {
     const ROWS_AT_ONCE: usize = 8;
     // The hardware does not foresee short runs that lie a whole row apart.
     const ROWS_AHEAD: usize = 24;
-    for (step, some_rows) in rows.chunks(ROWS_AT_ONCE).enumerate() {
+    for (step, some_rows) in rows[..count].chunks(ROWS_AT_ONCE).enumerate() {
         let coming_rows = &rows[(step * ROWS_AT_ONCE + ROWS_AHEAD).min(rows.len() - some_rows.len())..];
         for (tile, columns) in columns.chunks(LANES).enumerate() {
-            let targets = tiles[tile * rows.len() + step * ROWS_AT_ONCE..].iter_mut().zip(some_rows).zip(coming_rows);
+            let targets = tiles[tile * spacing + step * ROWS_AT_ONCE..].iter_mut().zip(some_rows).zip(coming_rows);
             let (first, last) = (columns[0], columns[columns.len() - 1]);
             if columns.len() == LANES && last == first + LANES - 1 {
                 for ((target, row), coming) in targets {
@@ -216,9 +225,13 @@ fn copy_rows(rows: &[&[f64]], columns: &[usize], tiles: &mut [Row]) {
                     target.0.copy_from_slice(&row[first..first + LANES]);
                 }
             } else {
+                let lanes: [usize; LANES] = std::array::from_fn(|lane| columns[lane.min(columns.len() - 1)].min(last));
                 for ((target, row), coming) in targets {
                     prefetch(coming, last);
-                    *target = Row::of(columns, |column| row[column]);
+                    let row = &row[..=last];
+                    for (value, &column) in target.0.iter_mut().zip(&lanes) {
+                        *value = row[column];
+                    }
                 }
             }
         }

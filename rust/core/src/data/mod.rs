@@ -1,6 +1,7 @@
 //! The returns: how they are read, what is taken off them, what one scan tells, their correlations and their digests.
 
 pub(crate) mod correlation;
+mod design;
 pub mod digest;
 pub mod evidence;
 pub mod exposures;

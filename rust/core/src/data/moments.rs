@@ -71,29 +71,45 @@ pub(crate) fn block_rows(block: usize, blocks: usize, periods: usize) -> std::op
     block * periods / blocks..(block + 1) * periods / blocks
 }
 
-/// The moments of every column as it was given and, if the matrix has a baseline, less that. The returns are read once.
-///
-/// If they are `ragged`, a column lives from its first value to its last.
-pub fn scan(matrix: Matrix, ragged: bool, runner: &Runner) -> Result<(Vec<Moments>, Option<Vec<Moments>>)> {
+/// The moments of every column as it was given and, if the matrix has a baseline, less that.
+pub struct Scanned {
+    pub raw: Vec<Moments>,
+    pub excess: Option<Vec<Moments>>,
+}
+
+/// Reads the returns once. If they are `ragged`, a column lives from its first value to its last.
+pub fn scan(matrix: Matrix, ragged: bool, runner: &Runner) -> Result<Scanned> {
+    Ok(scan_then(matrix, ragged, 0, runner, |_, _, _| Ok(()))?.0)
+}
+
+/// Also hands `more` each tile's columns, its returns less the baseline, and their moments.
+pub(super) fn scan_then<Answer: Send>(
+    matrix: Matrix,
+    ragged: bool,
+    more_nanoseconds_per_row: usize,
+    runner: &Runner,
+    more: impl Fn(&[usize], &mut [Row], &[Moments; LANES]) -> Result<Answer> + Sync,
+) -> Result<(Scanned, Vec<Answer>)> {
     runner.announce("Checking the returns", 0, 1);
-    let columns: Vec<usize> = (0..matrix.candidates).collect();
-    let flattened = |tiles: Vec<[Moments; LANES]>| {
-        let mut moments = tiles.into_flattened();
-        moments.truncate(matrix.candidates);
-        moments
-    };
-    let lives_in = |tile: &[Row]| if ragged { Lives::found_in(tile) } else { Lives::whole(tile.len()) };
-    let Some(baseline) = matrix.baseline else {
-        let of_raw = |_: &[usize], tile: &mut [Row]| Ok(of_tile(tile, None, &lives_in(tile), runner));
-        return Ok((flattened(matrix.map_tiles(&columns, 4 * matrix.periods, runner, of_raw)?), None));
-    };
-    let tiles = matrix.raw().map_tiles(&columns, 7 * matrix.periods, runner, |columns, tile| {
-        let (lives, mut spare) = (lives_in(tile), None);
-        let levels = baseline.tile(runner, columns, 0..matrix.periods, &mut spare)?;
-        Ok((of_tile(tile, None, &lives, runner), of_tile(tile, Some(levels), &lives, runner)))
+    let (columns, periods): (Vec<usize>, usize) = ((0..matrix.candidates).collect(), matrix.periods);
+    let nanoseconds = (more_nanoseconds_per_row + if matrix.baseline.is_some() { 7 } else { 4 }) * periods;
+    let tiles = matrix.raw().map_tiles(&columns, nanoseconds, runner, |columns, tile| {
+        let lives =
+            if ragged { dispatch!(runner.level, simd => Lives::found_in(simd, tile)) } else { Lives::whole(periods) };
+        let (raw, mut spare) = (of_tile(tile, None, &lives, runner), None);
+        let levels = matrix.baseline.map(|it| it.tile(runner, columns, 0..periods, &mut spare)).transpose()?;
+        let excess = levels.map(|levels| Box::new(of_tile(tile, Some(levels), &lives, runner)));
+        let answer = more(columns, tile, excess.as_deref().unwrap_or(&raw))?;
+        Ok((Box::new(raw), excess, answer))
     })?;
-    let (raw, excess) = tiles.into_iter().unzip();
-    Ok((flattened(raw), Some(flattened(excess))))
+    let (mut raw, mut excess, mut answers) = (Vec::with_capacity(matrix.candidates), Vec::new(), Vec::new());
+    for (own_raw, own_excess, answer) in tiles {
+        let count = LANES.min(matrix.candidates - raw.len());
+        raw.extend(&own_raw[..count]);
+        excess.extend(own_excess.iter().flat_map(|it| &it[..count]));
+        answers.push(answer);
+    }
+    Ok((Scanned { raw, excess: matrix.baseline.map(|_| excess) }, answers))
 }
 
 /// Takes the baseline, if there is one, off the tile.

@@ -8,6 +8,9 @@ use crate::data::matrix::{Buffer, Lines, Matrix, Row};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
+/// Periods that share each load of a weight.
+const ABREAST: usize = 4;
+
 #[derive(Clone, Copy)]
 pub enum Series<'a> {
     /// `count` series that every candidate shares, stored period by period.
@@ -77,24 +80,54 @@ impl SeriesTile<'_> {
         }
     }
 
-    /// `total`, less each series of the period times its weight.
+    /// Hands `finish` each period of the tile, with what `start` makes of its row less each series times its weight.
     #[inline(always)]
-    pub fn less<S: Simd>(&self, simd: S, mut total: f64x8<S>, period: usize, weights: &[Row]) -> f64x8<S> {
-        match *self {
+    pub fn for_each_less<S: Simd>(
+        &self,
+        simd: S,
+        tile: &mut [Row],
+        weights: &[Row],
+        start: impl Fn(&Row) -> f64x8<S>,
+        finish: impl Fn(usize, &mut Row, f64x8<S>),
+    ) {
+        let whole = match *self {
             Self::Shared { values, count } => {
-                for (weight, &value) in weights.iter().zip(&values[period * count..][..count]) {
-                    total -= weight.load(simd) * value;
+                let groups = tile.as_chunks_mut::<ABREAST>().0.iter_mut().zip(values.chunks_exact(ABREAST * count));
+                for (group, (rows, values)) in groups.enumerate() {
+                    let mut totals = [start(&rows[0]), start(&rows[1]), start(&rows[2]), start(&rows[3])];
+                    let of_rows: [&[f64]; ABREAST] = std::array::from_fn(|place| &values[place * count..][..count]);
+                    for (series, weight) in weights[..count].iter().enumerate() {
+                        for (total, values) in totals.iter_mut().zip(of_rows) {
+                            *total -= weight.load(simd) * values[series];
+                        }
+                    }
+                    for (place, (row, total)) in rows.iter_mut().zip(totals).enumerate() {
+                        finish(group * ABREAST + place, row, total);
+                    }
                 }
-                total
+                tile.len() / ABREAST * ABREAST
             }
-            Self::Own(rows) => total - weights[0].load(simd) * rows[period].load(simd),
+            Self::Own(_) => 0,
+        };
+        for (period, row) in tile.iter_mut().enumerate().skip(whole) {
+            let mut total = start(row);
+            for (series, weight) in weights.iter().enumerate() {
+                total -= weight.load(simd) * self.at(simd, period, series);
+            }
+            finish(period, row, total);
         }
     }
 
     #[inline(always)]
     pub fn subtract_from<S: Simd>(&self, simd: S, tile: &mut [Row], weights: &[Row]) {
-        for (period, row) in tile.iter_mut().enumerate() {
-            row.store(self.less(simd, row.load(simd), period, weights));
-        }
+        self.for_each_less(
+            simd,
+            tile,
+            weights,
+            #[inline(always)]
+            |row| row.load(simd),
+            #[inline(always)]
+            |_, row, net| row.store(net),
+        );
     }
 }

@@ -38,6 +38,8 @@ pub struct Runner<'a> {
     mapping: AtomicBool,
     stage: Mutex<Stage>,
     tasks_done: AtomicUsize,
+    /// Room that earlier tasks have finished with. Fresh room would have to be cleared.
+    pub(crate) spare_room: Mutex<Vec<Vec<f64>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +74,7 @@ impl<'a> Runner<'a> {
             mapping: AtomicBool::new(false),
             stage: Mutex::new(Stage { name: "", round: 0, rounds: 1, tasks: 1 }),
             tasks_done: AtomicUsize::new(0),
+            spare_room: Mutex::default(),
         })
     }
 

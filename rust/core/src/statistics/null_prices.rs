@@ -37,7 +37,8 @@ impl Moves {
 
     /// The variance that follows `variance` and a deviation. In the long run it is 1.
     fn next_variance(&self, (persistence, reaction, asymmetry): Volatility, variance: f64, deviation: f64) -> f64 {
-        let weight = if deviation < 0.0 { 1.0 } else { 1.0 - asymmetry };
+        // A branch on the sign would be guessed wrong half of the time.
+        let weight = [1.0 - asymmetry, 1.0][usize::from(deviation < 0.0)];
         let shock =
             deviation * deviation * weight / (1.0 - asymmetry + asymmetry * self.falling).max(f64::MIN_POSITIVE);
         1.0 - persistence + persistence * (variance + reaction * (shock - variance))

@@ -15,7 +15,7 @@ use crate::data::series::Series;
 use crate::runtime::error::{Code, Error, Result};
 use crate::runtime::parallel::Runner;
 use neighbours::Neighbours;
-use traits::Traits;
+use traits::{PERIODS_PER_TASK, Traits};
 
 /// A candidate this far from zero is examined even if it does not clear, since it raises the others' hurdle.
 const STRIKING_T: f64 = 4.0;
@@ -81,6 +81,9 @@ pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runne
         return Ok(());
     }
     let neighbours = Neighbours::new(origin.raw);
+    let origin =
+        &Origin { risk_free: origin.risk_free.filter(|rates| rates.iter().any(|&rate| rate != 0.0)), ..*origin };
+    let interest_in_all = origin.risk_free.map_or(0.0, |rates| rates.iter().sum());
     let faults =
         suspects.iter().zip(traits::measure(evidence, origin, &suspects, runner)?).filter_map(|(&column, traits)| {
             let suspect = Suspect {
@@ -88,6 +91,7 @@ pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runne
                 origin,
                 winners,
                 neighbours: &neighbours,
+                interest_in_all,
                 column,
                 raw: &origin.raw[column],
                 traits,
@@ -100,7 +104,12 @@ pub fn scrutinise(evidence: &Evidence, origin: &Origin, winners: &Winners, runne
         return Err(fault);
     }
     let Some(column) = subject.filter(is_suspect) else { return Ok(()) };
-    let share = repeated_rows::share(evidence.matrix.raw_column(column, evidence.moments[column].life()));
+    let life = evidence.moments[column].life();
+    let stretch = |(): &mut (), first: usize| {
+        Ok(evidence.matrix.raw_column(column, first..life.end.min(first + PERIODS_PER_TASK)))
+    };
+    let share =
+        repeated_rows::share(runner.map(life.clone().step_by(PERIODS_PER_TASK), 3 * life.len(), stretch)?.concat());
     if share > MAX_REPEATED_SHARE {
         let message = format!(
             "{{candidate}} repeats about {:.0}% of its returns, as when rows are appended again or windows overlap. The \
@@ -119,6 +128,8 @@ struct Suspect<'a> {
     origin: &'a Origin<'a>,
     winners: &'a Winners<'a>,
     neighbours: &'a Neighbours,
+    /// The risk-free return, summed over every period.
+    interest_in_all: f64,
     column: usize,
     raw: &'a Moments,
     traits: Traits,
@@ -153,7 +164,7 @@ impl Suspect<'_> {
         let per_year = self.origin.periods_per_year.unwrap_or(USUAL_PERIODS_PER_YEAR);
         let unit = if self.neighbours.are_in_per_cent(per_year) { 100.0 } else { 1.0 };
         let could_be_interest = INTEREST.contains(&(self.raw.mean * per_year / unit));
-        let has_rate = self.origin.risk_free.is_some_and(|rates| rates.iter().any(|&rate| rate != 0.0));
+        let has_rate = self.origin.risk_free.is_some();
         let (active, losing) = (self.evidence.moments[self.column].active_periods, self.raw.losing_periods);
         // A handful of trades can all win by chance, so no loss counts as one.
         let seldom_loses = active >= PERIODS_PER_LOSS.saturating_mul(losing.max(1));
@@ -184,7 +195,8 @@ impl Suspect<'_> {
     fn not_its_own(&self) -> Fault {
         let Traits { repeats, chance_repeats, carried, benchmark_share, .. } = self.traits;
         let needs_them = || {
-            let interest = self.origin.risk_free.map_or(0.0, |rates| rates[self.raw.life()].iter().sum());
+            let in_part = self.origin.risk_free.filter(|rates| self.raw.periods < rates.len());
+            let interest = in_part.map_or(self.interest_in_all, |rates| rates[self.raw.life()].iter().sum());
             let share = carried / (self.gain() - interest).abs();
             let remaining_t = (1.0 - share) * self.evidence.moments[self.column].plain_t();
             share > MAX_CARRIED_SHARES[usize::from(self.winners.subject != Some(self.column))]

@@ -11,7 +11,7 @@ use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
 const COLUMNS_PER_TASK: usize = 4 * LANES;
-const PERIODS_PER_TASK: usize = 16 * PERIODS_AT_ONCE;
+pub const PERIODS_PER_TASK: usize = 16 * PERIODS_AT_ONCE;
 const PERIODS_AT_ONCE: usize = 256;
 
 /// Of the raw returns. `growth` and `stray` are measured only from equity.
