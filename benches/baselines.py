@@ -76,18 +76,57 @@ def effective_trials(returns: np.ndarray) -> int:
     return int(fcluster(linkage(distance, "complete"), 0.5, "distance").max())
 
 
+def _block_sums(centred: np.ndarray, block_length: int) -> np.ndarray:
+    running = np.cumsum(np.vstack([np.zeros_like(centred[:1]), centred, centred[: block_length - 1]]), axis=0)
+    return running[block_length:] - running[:-block_length]
+
+
+def _resample_counts(periods: int, block_length: int, resamples: int, seed: int = 0) -> np.ndarray:
+    starts = np.random.default_rng(seed).integers(periods, size=(resamples, periods // block_length))
+    starts += periods * np.arange(resamples)[:, None]
+    return np.bincount(starts.ravel(), minlength=resamples * periods).reshape(resamples, periods).astype(float)
+
+
+def expected_sharpe(returns: np.ndarray, block_length: int) -> float:
+    periods, spread = len(returns), returns.std(axis=0, ddof=1)
+    sharpe, sums = returns.mean(axis=0) / spread, _block_sums(returns - returns.mean(axis=0), block_length)
+    counts, squares = _resample_counts(periods, block_length, 500), sums * sums
+    s1, s2 = counts @ sums, counts @ squares
+    errors = (
+        s1
+        / np.sqrt(s2 - s1 * s1 / (periods // block_length))
+        * np.sqrt(squares.sum(axis=0) / block_length)
+        / (periods * spread)
+    )
+    errors = np.vstack([errors, -errors])
+    winners = (sharpe + 1.2 * errors).argmax(axis=1)
+    return 0.8 * (sharpe[winners] - errors[np.arange(len(errors)), winners] / 1.2).mean() + 0.2 * sharpe.max()
+
+
+def comparison_p(pair: np.ndarray, block_length: int, resamples: int) -> float:
+    periods, draws, terms = len(pair), len(pair) // block_length, np.hstack([pair, pair * pair])
+
+    def difference_and_slopes(means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        mean, square = means[..., :2], means[..., 2:]
+        scale = [1, -1] / np.sqrt(square - mean * mean)
+        return (mean * scale).sum(axis=-1), np.concatenate([square * scale**3, -mean / 2 * scale**3], axis=-1)
+
+    centre = terms.mean(axis=0)
+    blocks, (observed, slopes) = _block_sums(terms - centre, block_length) / block_length, difference_and_slopes(centre)
+    drawn = blocks.take(np.random.default_rng(0).integers(periods, size=(resamples, draws)), axis=0)
+    moved, own_slopes = difference_and_slopes(centre + np.ones(draws) @ drawn / draws)
+    luck = abs(moved - observed) / (drawn @ own_slopes[..., None])[..., 0].std(axis=1, ddof=1)
+    return (1 + (luck >= abs(observed) / (blocks @ slopes).std()).sum()) / (1 + resamples)
+
+
 def familywise_p(returns: np.ndarray, block_length: int, resamples: int, seed: int = 0) -> np.ndarray:
     """Single-step p-values: the smallest equals the step-down test's."""
     periods = len(returns)
     draws = periods // block_length
-    centred = returns - returns.mean(axis=0)
-    running = np.cumsum(np.vstack([np.zeros_like(centred[:1]), centred, centred[: block_length - 1]]), axis=0)
-    sums = running[block_length:] - running[:-block_length]
+    sums = _block_sums(returns - returns.mean(axis=0), block_length)
     squares = sums * sums
     observed = returns.sum(axis=0) / np.sqrt(squares.sum(axis=0) / block_length)
-    starts = np.random.default_rng(seed).integers(periods, size=(resamples, draws))
-    starts += periods * np.arange(resamples)[:, None]
-    counts = np.bincount(starts.ravel(), minlength=resamples * periods).reshape(resamples, periods).astype(float)
+    counts = _resample_counts(periods, block_length, resamples, seed)
     s1, s2 = counts @ sums, counts @ squares
     maxima = np.sort((s1 / np.sqrt(s2 - s1 * s1 / draws)).max(axis=1))
     return (1 + resamples - np.searchsorted(maxima, observed)) / (1 + resamples)

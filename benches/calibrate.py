@@ -1,6 +1,6 @@
 """Measures the gate's false passes and power, and writes them into docs/calibration.md.
 
-python benches/calibrate.py [sweeps | searches | panels ...] [--resume]
+python benches/calibrate.py [sweeps | searches | panels | expected | equal ...] [--resume]
 
 Each cell's counts go to a CSV file in docs/ as it finishes. With --resume, the cells already there are kept.
 """
@@ -18,6 +18,8 @@ PARTS = {
     "sweeps": ("calibration.csv", "calibration_cells", "calibration_page"),
     "searches": ("calibration-searches.csv", "search_cells", "search_page"),
     "panels": ("calibration-panels.csv", "panel_cells", "panel_page"),
+    "expected": ("calibration-expected.csv", "expected_cells", "expected_page"),
+    "equal": ("calibration-equal.csv", "equal_cells", "equal_page"),
 }
 
 

@@ -21,6 +21,8 @@ FEATURES: dict[str, Callable[[object], object]] = {
     "clusters": fc.cluster_trials,
     "PBO": partial(fc.pbo, metric="sharpe"),
     "family-wise": fc.familywise_test,
+    "expected": fc.expected_sharpe,
+    "set": fc.confidence_set,
     "gate": fc.gate,
 }
 
@@ -91,6 +93,9 @@ def _other_jobs() -> None:
         "PBO at S = 24, 1,003 × 77": lambda: fc.pbo(odd, blocks=24),
         "the same, and its 2.7 million cases to polars": lambda: fc.pbo(odd, blocks=24).to_polars(),
         "the same, to pandas": lambda: fc.pbo(odd, blocks=24).to_pandas(),
+        "`compare`, 2,520 periods": lambda: fc.compare(returns[:, 0], returns[:, 1]),
+        "the same from pandas series": lambda: fc.compare(frame["c0"], frame["c1"]),
+        "`confidence_set`, 2,520 × 10,000": lambda: fc.confidence_set(wide),
         "`to_json`, 1,000 candidates": verdict.to_json,
         "`verify`, 2,520 × 1,000": lambda: fc.verify(record, returns),
         "`to_html`, 2,520 × 10,000": wide_verdict.to_html,

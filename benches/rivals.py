@@ -17,6 +17,8 @@ import numpy as np
 import pandas as pd
 import phacker.cscv
 import vectorbt  # noqa: F401 (it adds the `vbt` accessor to frames)
+from arch.bootstrap import MCS
+from bankai_fast_mcs import ModelConfidenceSet
 from scipy.cluster.hierarchy import fcluster
 from scipy.spatial.distance import squareform
 from scipy.special import ndtr
@@ -35,7 +37,7 @@ class Race:
     size: str
     target: float
     ours: Job
-    numpy: Job
+    numpy: Job | None
     packages: dict[str, Job] = field(default_factory=dict)
     tolerance: float = 1e-9
 
@@ -125,12 +127,49 @@ def _gate_races(periods: int, candidates: int) -> Iterator[Race]:
     )
 
 
+def _by_arch(losses: np.ndarray) -> float:
+    found = MCS(losses, 0.05, reps=1000, block_size=35, bootstrap="circular", seed=0)
+    found.compute()
+    return len(found.included) / losses.shape[1]
+
+
+def _by_bankai(losses: np.ndarray) -> float:
+    found = ModelConfidenceSet(losses, seed=0, verbose=False)
+    found.run(B=1000, b=35, bootstrap="block", algorithm="2-pass")
+    return len(found.get_mcs(alpha=0.05)[0]) / losses.shape[1]
+
+
+def _winner_races() -> Iterator[Race]:
+    for shape in ((1250, 100), (2520, 2000)):
+        returns = sweep(*shape)
+        ours = lambda returns=returns: fc.expected_sharpe(returns, block_length=35).expected_sharpe  # noqa: E731
+        yield Race(
+            "expected Sharpe ratio",
+            size(returns),
+            2,
+            ours,
+            partial(baselines.expected_sharpe, returns, 35),
+            tolerance=0.003,
+        )
+    pair = sweep(2520, 2)
+    ours = lambda: fc.compare(pair, block_length=35).p_value  # noqa: E731
+    yield Race("comparison", size(pair), 2, ours, partial(baselines.comparison_p, pair, 35, 1999), tolerance=0.05)
+    for candidates, target, name, rival in ((200, 10, "arch", _by_arch), (2000, 2, "bankai-fast-mcs", _by_bankai)):
+        returns = sweep(2520, candidates) + np.linspace(0, 1e-3, candidates)
+        returns /= 100 * returns.std(axis=0)
+        ours = lambda it=returns: fc.confidence_set(it, resamples=1000, block_length=35).included.mean()  # noqa: E731
+        yield Race(
+            f"confidence set, against {name}", size(returns), target, ours, None, {name: partial(rival, -returns)}, 0.05
+        )
+
+
 def races() -> Iterator[Race]:
     for shape in SIZES:
         returns = sweep(*shape)
         yield from (_pbo_race(returns, metric, blocks) for metric in ("sharpe", "mean") for blocks in (16, 20))
         yield from _diagnostic_races(returns)
         yield from _gate_races(shape[0], min(shape[1], 5000))
+    yield from _winner_races()
     rng = np.random.default_rng(0)
     sharpe, skewness, kurtosis = rng.normal(0.1, 0.05, 10**6), rng.uniform(-1, 1, 10**6), rng.uniform(3, 9, 10**6)
     arrays = {"sharpe": sharpe, "skewness": skewness, "raw_kurtosis": kurtosis}
@@ -144,7 +183,7 @@ def races() -> Iterator[Race]:
 
 
 def _run(race: Race) -> None:
-    answer, rivals = race.ours(), {"NumPy": race.numpy} | race.packages
+    answer, rivals = race.ours(), ({"NumPy": race.numpy} if race.numpy else {}) | race.packages
     peaks = {}
     for name, job in rivals.items():
         theirs: list[Any] = []
@@ -158,7 +197,7 @@ def _run(race: Race) -> None:
         race.title,
         race.size,
         duration(ours),
-        duration(seconds["NumPy"]),
+        duration(seconds["NumPy"]) if race.numpy else "",
         ", ".join(f"{name} {duration(seconds[name])} ({seconds[name] / ours:,.1f}x)" for name in race.packages),
         f"**{ratio:.1f}x**" + (" (short)" if ratio < race.target else ""),
         f"{race.target:g}x",

@@ -157,6 +157,11 @@ def chacha8_words(seed, count):
     return (state + start).T.ravel()[:count]
 
 
+def block_starts(periods, length, resamples, seed):
+    words = chacha8_words(seed, resamples * (periods // length)).astype(np.uint64)
+    return (words * np.uint64(periods) >> np.uint64(32)).astype(int).reshape(resamples, -1)
+
+
 def life_of(series):
     return ~np.isnan(series)
 
@@ -254,6 +259,7 @@ class Familywise(NamedTuple):
     tested: np.ndarray
     critical_t: float
     best_by_luck: np.ndarray
+    luck: np.ndarray
 
 
 def familywise(returns, given_length, resamples, seed, unseen_trials=0, confidence=0.95, factors=None):
@@ -274,8 +280,7 @@ def familywise(returns, given_length, resamples, seed, unseen_trials=0, confiden
     allowed = np.ones(len(ratios)) if given_length else allowance(measured, ratios / inflations, lives, lengths, length)
 
     draws = periods // length
-    starts = chacha8_words(seed, resamples * draws).astype(np.uint64) * np.uint64(periods) >> np.uint64(32)
-    drawn = np.transpose(sums)[starts.astype(int).reshape(resamples, draws)]
+    drawn = np.transpose(sums)[block_starts(periods, length, resamples, seed)]
     spread = drawn.var(axis=1) * draws
     varies = spread > 1e-10 * (drawn**2).sum(axis=1) + 1e-18 * periods
     luck = np.where(varies, drawn.sum(axis=1) / np.sqrt(np.where(varies, spread, 1)), 0)
@@ -296,7 +301,8 @@ def familywise(returns, given_length, resamples, seed, unseen_trials=0, confiden
     critical = np.sort(best)[-int((1 - confidence + 1e-12) / (1 + unseen_trials) * (1 + resamples))]
     mean_bound = sharpe - critical * allowed * np.sqrt(ratios / lives)
     bound = mean_bound / (1 + max(critical, 0) * np.sqrt((kurtosis - 1) / 4 / lives)) ** np.sign(mean_bound)
-    return Familywise(observed, allowed, np.minimum(1, p_values + unseen_trials * own), bound, tested, critical, best)
+    p_values = np.minimum(1, p_values + unseen_trials * own)
+    return Familywise(observed, allowed, p_values, bound, tested, critical, best, luck)
 
 
 def gate_dsr(returns, trials, is_loser, error_model="iid", is_blind=False, factors=None):
@@ -354,3 +360,84 @@ def steered_bars(returns, order, level, hidden_directions):
     ball = np.sqrt(stats.chi2.isf(level / 2, len(parts) + hidden_directions))
     bound = np.full(len(box), ball) if hidden_directions else np.minimum(ball, box)
     return bound / np.sqrt(1 - bound**2 / periods)
+
+
+def expected_sharpe(returns, given_length, seed, factors=None):
+    """The best column, and what to expect of it."""
+    test, nets = (
+        familywise(returns, given_length, 500, seed, factors=factors),
+        [it[0] for it in each_life(returns, factors)],
+    )
+    sharpe, scale = np.array([(moments(net)[0], np.sqrt(len(returns) / len(net))) for net in nets]).T
+    errors = np.vstack([test.luck, -test.luck]) * sharpe / test.t_statistic
+    winners, best = ((sharpe + 1.2 * errors) / scale).argmax(axis=1), (sharpe / scale).argmax()
+    scores = (sharpe - errors / 1.2)[np.arange(len(errors)), winners]
+    return best, min(
+        sharpe[best], scores.mean() + 0.2 * (sharpe[best] / scale[best] - (scores / scale[winners]).mean())
+    )
+
+
+def _rows_of_resamples(periods, length, resamples, seed):
+    """Resamples by blocks by the rows of a block."""
+    return (block_starts(periods, length, resamples, seed)[..., None] + np.arange(length)) % periods
+
+
+def _beyond_block(rho, periods, length):
+    rho, lags = np.clip(rho + (1 + 3 * rho) / periods, 0, 0.97), np.arange(1, length)
+    return (1 + rho) / (1 - rho) / (1 + 2 * ((1 - lags / length) * rho**lags).sum())
+
+
+def comparison(pair, given_length, resamples, seed, confidence=0.95):
+    """Ledoit and Wolf's test, on each resample's own raw moments. Gives the difference, its margin and its p-value."""
+    periods, pair = len(pair), pair / pair.std(axis=0)
+
+    def difference_and_influence(rows):
+        # The observed ratio is over T - 1, and each resample's moves from there.
+        shifted = rows - pair.mean(axis=0) + moments(pair)[0]
+        mean, square = shifted.mean(axis=0), (shifted**2).mean(axis=0)
+        each = (square * (shifted - mean) - mean / 2 * (shifted**2 - square)) / (square - mean**2) ** 1.5
+        return -np.diff(mean / np.sqrt(square - mean**2))[0], each[:, 0] - each[:, 1]
+
+    def long_run_variance(length):
+        return (block_sums(effects, length) ** 2).sum() / length / (periods - length)
+
+    difference, effects = difference_and_influence(pair)
+    length, allowed = given_length or max(block_length(pair), block_length(effects[:, None])), 1
+    if not given_length:
+        of_echoes = 2 - long_run_variance(length // 2) / long_run_variance(length)
+        allowed = max(_beyond_block(autocorrelation(effects, 1), periods, length), of_echoes)
+    error, luck = np.sqrt(allowed * long_run_variance(length) / periods), []
+    for rows in _rows_of_resamples(periods, length, resamples, seed):
+        moved, own = difference_and_influence(pair[rows.ravel()])
+        luck.append(abs(moved - difference) / stats.sem(own.reshape(rows.shape).mean(axis=1)))
+    critical = np.sort(luck)[-int((1 - confidence + 1e-12) * (1 + resamples))]
+    return difference, critical * error, (1 + (np.array(luck) >= abs(difference) / error).sum()) / (1 + resamples)
+
+
+def confidence_set(returns, given_length, resamples, seed, factors=None):
+    """Each column's p-value, by dropping one at a time with every pair in memory."""
+    periods, length = len(returns), given_length or block_length(returns, factors)
+    nets, weights, _ = zip(*each_life(returns, factors), strict=True)
+    sharpe, skewness, kurtosis = moments(np.transpose(nets))
+    counted = sharpe if given_length else sharpe * (variance_factor(sharpe, skewness, kurtosis) >= 1)
+    scores = stats.zscore(np.transpose(nets))
+    effects = scores * np.transpose(weights) - counted / 2 * (scores**2 - 1)
+    rows = _rows_of_resamples(periods, length, resamples, seed).reshape(resamples, -1)
+    errors = effects[rows].mean(axis=1) * np.sqrt(rows.shape[1] / periods)
+    gaps = errors[:, :, None] - errors[:, None]
+    spread = np.sqrt((gaps**2).mean(axis=0)) + np.eye(len(sharpe))
+    observed = (sharpe - sharpe[:, None]) / spread
+    if not given_length:
+        blocks, beyond = (
+            0.6 * periods / length,
+            _beyond_block(autocorrelation(np.transpose(nets), 1).mean(), periods, length),
+        )
+        size = np.sqrt(1.5 * blocks * np.log1p(observed**2 / beyond * (1 - 1 / blocks) / (1.5 * blocks)))
+        observed = np.sign(observed) * size * (12 * blocks + 1) / (12 * blocks + 3)
+    left, p_values, highest = list(range(len(sharpe))), np.ones(len(sharpe)), 0
+    while len(left) > 1:
+        among = observed[np.ix_(left, left)]
+        ranges = (gaps / spread)[:, left][:, :, left].max(axis=(1, 2))
+        highest = max(highest, (1 + (ranges >= among.max()).sum()) / (1 + resamples))
+        p_values[left.pop(among.max(axis=1).argmax())] = highest
+    return p_values

@@ -21,6 +21,7 @@ PINNED = {
     "factors": "a4aa1230ab62ece9f161153b3c1f6c11",
     "ragged": "e1077dc9e43b221d903ae3a187fc1400",
     "diagnostics": "b26c779be54c5e3b0113741d76114740",
+    "winners": "d59a2c3ee95f418a29f358940779e46f",
 }
 
 SHARED = "candidates evaluated observations periods_per_year measured_against"
@@ -39,6 +40,7 @@ FIELDS = {
     "block_length resamples seed confidence",
     "haircut_sharpe": "sharpe p_value adjusted_p_value haircut_sharpe haircut method raw_trials",
 }
+WINNERS = {"expected_sharpe": "column expected_sharpe", "compare": "interval p_value", "confidence_set": "p_value"}
 VERDICT = "passed clears subject ranking active_periods candidate unseen_trials path_sharpes"
 
 
@@ -90,6 +92,10 @@ def pinned_digests():
     }
     values = {name: values_of_verdict(result) for name, result in verdicts.items()}
     values["diagnostics"] = {name: values_of(getattr(fc, name)(smoothed), FIELDS[name]) for name in FIELDS}
+    values["winners"] = {
+        name: values_of(getattr(fc, name)(wide[:, : 2 if name == "compare" else None]), it)
+        for name, it in WINNERS.items()
+    }
     # JSON writes each double in digits that give back its bits.
     texts = {name: json.dumps(fields, default=np.ndarray.tolist) for name, fields in values.items()}
     return {name: hashlib.sha256(text.encode()).hexdigest()[:32] for name, text in texts.items()}

@@ -36,6 +36,7 @@ def everything(returns, threads):
     panel = fc.Panel(returns, risk_free=1e-5, periods_per_year=252)
     result = fc.gate(panel, POLICY, threads=threads)
     tables = result.pbo, fc.pbo(panel, threads=threads), fc.haircut_sharpe(panel, threads=threads)
+    tables += fc.confidence_set(panel, resamples=99, threads=threads), fc.compare(panel.values[:, :2], threads=threads)
     summary = {"periods_per_year": None, "observations": 99, "skewness": -1, "raw_kurtosis": 7, "sharpe_variance": 0.01}
     many = fc.formulas.deflated_sharpe(sharpe=np.linspace(-1, 1, 50_001), trials=7, **summary)
     return (

@@ -41,7 +41,7 @@ def later_release(tmp_path):
 
 def test_a_new_policy_key_and_result_field_leave_records_opening_and_reproducing(later_release, record):
     extended = (
-        "class Policy(format_1.Policy):\n    min_sortino: float | None = None\n"
+        "class Policy(Policy):\n    min_sortino: float | None = None\n"
         "class Pbo(format_1.Pbo):\n    median_rank: float | None = None\n"
         "class Record(format_1.Record):\n    policy: Policy\n    pbo: Pbo | None\n"
     )

@@ -19,8 +19,14 @@ from ._search.rerun import gate_search as gate_search
 from ._statistics.cases import Cases as Cases
 from ._statistics.clusters import ClusterResult as ClusterResult
 from ._statistics.clusters import cluster_trials as cluster_trials
+from ._statistics.comparison import ComparisonResult as ComparisonResult
+from ._statistics.comparison import compare as compare
+from ._statistics.confidence_set import ConfidenceSetResult as ConfidenceSetResult
+from ._statistics.confidence_set import confidence_set as confidence_set
 from ._statistics.dsr import DeflatedSharpeResult as DeflatedSharpeResult
 from ._statistics.dsr import deflated_sharpe as deflated_sharpe
+from ._statistics.expected import ExpectedSharpeResult as ExpectedSharpeResult
+from ._statistics.expected import expected_sharpe as expected_sharpe
 from ._statistics.familywise import FamilywiseResult as FamilywiseResult
 from ._statistics.familywise import familywise_test as familywise_test
 from ._statistics.haircut import HaircutResult as HaircutResult
@@ -29,6 +35,7 @@ from ._statistics.min_trl import MinTrackRecordResult as MinTrackRecordResult
 from ._statistics.min_trl import min_track_record as min_track_record
 from ._statistics.pbo import PboResult as PboResult
 from ._statistics.pbo import pbo as pbo
+from ._verdict.clearing import ClearingCluster as ClearingCluster
 from ._verdict.criteria import Criterion as Criterion
 from ._verdict.ledger_mark import LedgerMark as LedgerMark
 from ._verdict.policy import Policy as Policy

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Hashable, Sequence
-from typing import Never, Protocol, Self, final
+from typing import Literal, Never, Protocol, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -183,6 +183,37 @@ def familywise_test(
 ) -> Familywise: ...
 
 @final
+class Pick:
+    column: int
+    sharpe: float
+    expected_sharpe: float
+
+def expected_sharpe(evidence: Evidence, seed: int, block_length: int | None) -> Pick: ...
+
+@final
+class Comparison:
+    difference: float
+    standard_error: float
+    interval: tuple[float, float]
+    p_value: float
+    significant: bool
+    block_length: int
+
+def compare(
+    evidence: Evidence, confidence: float, resamples: int, seed: int, block_length: int | None
+) -> Comparison: ...
+
+@final
+class ConfidenceSet:
+    p_value: _Floats
+    included: _Flags
+    block_length: int
+
+def confidence_set(
+    evidence: Evidence, confidence: float, resamples: int, seed: int, block_length: int | None
+) -> ConfidenceSet: ...
+
+@final
 class Haircuts:
     sharpe: _Floats
     p_value: _Floats
@@ -203,6 +234,7 @@ class Policy:
         max_familywise_p: float | None,
         min_active_periods: int | None,
         max_pbo: float | None,
+        min_annual_sharpe: float | None,
         error_model: str,
         distance_threshold: float,
         blocks: int,
@@ -268,6 +300,9 @@ class Verdict:
     cluster_trials: Clusters | None
     pbo: Overfitting | None
     familywise_test: Familywise | None
+    sharpe_lower_bound: _Floats
+    expected_sharpe: Pick | None
+    expected_sharpe_withheld: Literal["steered", "unseen_trials", "untested"] | None
     steering: Steering | None
     alpha: Alpha | None
     alpha_p: _Floats | None

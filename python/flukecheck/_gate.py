@@ -19,6 +19,7 @@ from ._panel.scrutiny import refuse_impostors, with_hint
 from ._statistics.clusters import cluster_result
 from ._statistics.dsr import dsr_result
 from ._statistics.estimates import estimate_fields
+from ._statistics.expected import Source, expected_result
 from ._statistics.familywise import familywise_result
 from ._statistics.min_trl import min_trl_result
 from ._statistics.pbo import pbo_notes, pbo_result
@@ -165,7 +166,8 @@ def judge(
     clusters, splits, family = found.cluster_trials, found.pbo, found.familywise_test
     critical_t = family.critical_t if family else None
     refuse_impostors(panel, evidence, policy.min_active_periods, found.contenders, found.subject, critical_t)
-    alpha = found.alpha
+    alpha, pick = found.alpha, found.expected_sharpe
+    source: Source = "reruns" if search.reruns else "holdout" if search.holdout else "resamples"
 
     shared = shared_fields(panel, *(pbo_notes(splits, panel) if splits else ()))
     estimated = shared | estimate_fields(found.estimates, policy.error_model)
@@ -183,6 +185,9 @@ def judge(
         path_sharpes=tuple((names[at], tuple(sharpes)) for at, sharpes in paths),
         panel_options=panel.options,
         excluded=panel.excluded,
+        sharpe_lower_bound=found.sharpe_lower_bound,
+        expected_sharpe=expected_result(pick, source, shared) if pick else None,
+        expected_sharpe_withheld=found.expected_sharpe_withheld,
         alpha=alpha.alpha if alpha else None,
         betas=alpha.betas.reshape(len(names), -1) if alpha else None,
         alpha_p=found.alpha_p,

@@ -10,9 +10,13 @@ import click
 
 from .._core import VERSION
 from .._load import read_panel
+from .._record.json_values import as_json as as_json_values
 from .._record.json_values import json_text, json_values
 from .._statistics.clusters import cluster_trials
+from .._statistics.comparison import compare
+from .._statistics.confidence_set import confidence_set
 from .._statistics.dsr import deflated_sharpe
+from .._statistics.expected import expected_sharpe
 from .._statistics.familywise import familywise_test
 from .._statistics.haircut import haircut_sharpe
 from .._statistics.min_trl import min_track_record
@@ -34,9 +38,10 @@ Examples:
 _PARAMETERS: dict[str, tuple[Any, str]] = {
     "effective_trials": (float, "Declare the independent trials, instead of clustering."),
     "distance_threshold": (float, "Cluster while every pair is within this 1 - correlation."),
-    "confidence": (float, "The confidence at which a candidate is significant."),
+    "confidence": (float, "The confidence that the answer is given with."),
     "error_model": (click.Choice(["iid", "robust"]), "robust allows for serial correlation."),
     "reference_sharpe": (float, "The Sharpe ratio to beat, per period and not per year."),
+    "annual_reference_sharpe": (float, "Or the annual Sharpe ratio to beat."),
     "blocks": (int, "An even number of blocks, at most 24."),
     "metric": (click.Choice(["mean", "sharpe"]), "What the candidates are ranked by."),
     "threshold": (float, "The logit at or below which a split is overfit."),
@@ -61,14 +66,16 @@ def commands() -> None:
 def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str, example: str) -> None:
     @output_options
     @input_options
-    def run(sweep: str, as_json: bool, table: Path | None, reading: dict[str, Any], **parameters: Any) -> None:
-        check_outputs([table], [sweep, *input_files(reading)])
+    def run(
+        sweep: tuple[str, ...], as_json: bool, table: Path | None, reading: dict[str, Any], **parameters: Any
+    ) -> None:
+        check_outputs([table], [*sweep, *input_files(reading)])
         with nothing_stale([table]):
-            result = diagnostic(read_panel(sweep, **reading), **parameters)
+            result = diagnostic(read_panel(sweep[0] if len(sweep) == 1 else list(sweep), **reading), **parameters)
             if table is not None:
                 write_table(result, table)
         if as_json:
-            click.echo(json_text(json_values(result)), nl=False)
+            click.echo(json_text(json_values(result) | as_json_values(result._derived())), nl=False)
         else:
             show(result)
 
@@ -79,7 +86,9 @@ def _add_diagnostic(name: str, diagnostic: Callable[..., Result], question: str,
                 f"--{key.replace('_', '-')}", type=kind, default=parameter.default, show_default=True, help=text
             )(run)
     epilog = f"\b\nExample:\n  flukecheck {name} sweep.csv {example}"
-    commands.command(name, help=question, short_help=question, epilog=epilog)(click.argument("sweep")(run))
+    commands.command(name, help=question, short_help=question, epilog=epilog)(
+        click.argument("sweep", nargs=-1, required=True)(run)
+    )
 
 
 commands.add_command(gate_command)
@@ -100,6 +109,9 @@ _add_diagnostic("pbo", pbo, "How often does the in-sample winner disappoint?", "
 _add_diagnostic("clusters", cluster_trials, "How many different ideas does the sweep hold?", "--distance-threshold 0.3")
 _add_diagnostic("familywise", familywise_test, "Is any t-statistic beyond the best of luck?", "--resamples 9999 --json")
 _add_diagnostic("haircut", haircut_sharpe, "What is left of each Sharpe ratio after many tests?", "--method bh")
+_add_diagnostic("expected-sharpe", expected_sharpe, "What should one expect from picking the best?", "--json")
+_add_diagnostic("compare", compare, "Do two Sharpe ratios differ?", "--column ma_5_50 --column ma_10_100")
+_add_diagnostic("confidence-set", confidence_set, "Which candidates could be the best?", "--table set.csv")
 
 
 @commands.command(

@@ -197,7 +197,7 @@ class Panel:
                 tables[key] = taken_in(sweep, _DEFAULTS)[0]
                 continue
             if (own := next(reversed(sweep._contents.baselines.series), None)) and not has_baseline:
-                message = f"Sweep {label(key)} has its own {own}. Give that option to Panel.join, for all."
+                message = f"Sweep {label(key)} has its own {own}. Give that option to Panel.join or compare, for all."
                 raise EvidenceError(ErrorCode.INVALID_PARAMETER, message)
             tables[key] = evidence_of(sweep)[0]._contents.table
         joined = joined_table(tables, prefixed=isinstance(sweeps, Mapping))

@@ -34,11 +34,13 @@ def refuse_misshapen(verdict: Verdict) -> None:
         raise unreadable("its lives do not each have a first row")
     parts = (verdict.deflated_sharpe, verdict.min_track_record, verdict.cluster_trials, verdict.familywise_test)
     arrays = [array for part in (verdict, *parts) if part is not None for array in part._columns().values()]
-    if any(len(array) != len(verdict.candidates) for array in arrays):
+    if any(len(array) != len(verdict.candidates) for array in (*arrays, verdict.sharpe_lower_bound)):
         raise unreadable("its arrays do not all have a value for each candidate")
     evaluated = np.flatnonzero(verdict.evaluated).tolist()
     if sorted(verdict.ranking) != evaluated or verdict.subject not in evaluated:
         raise unreadable("its ranking and subject are not among its evaluated candidates")
+    if verdict.expected_sharpe is not None and verdict.expected_sharpe.column not in evaluated:
+        raise unreadable("its expected Sharpe ratio is not of an evaluated candidate")
     try:
         params_words("{}" if verdict.ledger is None else verdict.ledger.subject_params)
     except (ValueError, AttributeError, RecursionError):
@@ -62,7 +64,7 @@ def refuse_contradictions(verdict: Verdict) -> None:
 def contradictions(verdict: Verdict) -> Iterator[str]:
     """Each field that does not follow from the others."""
     for name, (held, implied) in (
-        _outcome(verdict) | _settings(verdict) | _search(verdict) | _evidence(verdict)
+        _outcome(verdict) | _outlook(verdict) | _settings(verdict) | _search(verdict) | _evidence(verdict)
     ).items():
         if held != implied:
             yield f"{name} does not agree with the rest of the record"
@@ -77,6 +79,7 @@ def _measures(verdict: Verdict) -> Iterator[tuple[str, dict[int, tuple[float, fl
         "max_familywise_p": untested if test is None else test.p_value,
         "min_active_periods": verdict.active_periods,
         "max_pbo": untested if verdict.pbo is None else np.full(count, verdict.pbo.pbo),
+        "min_annual_sharpe": verdict.annual_sharpe_lower_bound,
     }
     for key, column in values.items():
         if (limit := getattr(policy, key)) is not None:
@@ -113,6 +116,19 @@ def _outcome(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
         "min_track_record.sharpe": (verdict.min_track_record.sharpe.tobytes(), deflated.sharpe.tobytes()),
         "missing": (set(verdict.missing), {name for name in _OPTIONAL if getattr(verdict, name) is None}),
     }
+
+
+def _outlook(verdict: Verdict) -> dict[str, tuple[Any, Any]]:
+    test, expected, bounds = verdict.familywise_test, verdict.expected_sharpe, verdict.sharpe_lower_bound
+    highest = np.full(len(bounds), np.nan) if test is None else test.sharpe_lower_bound
+    if verdict.search.guard is not None or verdict.search.reruns is not None:
+        highest = np.minimum(highest, bounds)
+    pairs: dict[str, tuple[Any, Any]] = {"sharpe_lower_bound": (np.array_equal(bounds, highest, equal_nan=True), True)}
+    if expected is not None:
+        pairs["expected_sharpe.sharpe"] = expected.sharpe, verdict.deflated_sharpe.sharpe[expected.column]
+        pairs["expected_sharpe.expected_sharpe"] = expected.expected_sharpe <= expected.sharpe, True
+        pairs["expected_sharpe_withheld"] = verdict.expected_sharpe_withheld, None
+    return pairs
 
 
 def _settings(verdict: Verdict) -> dict[str, tuple[Any, Any]]:

@@ -13,7 +13,7 @@ Seed = int | Annotated[str, Meta(pattern="^[0-9]{16,20}$")]
 
 class Criterion(Stored):
     name: str
-    value: float | None
+    value: Unbounded | None
     limit: Unbounded
     passed: bool
 
@@ -68,8 +68,16 @@ class Ledger(Stored):
     subject_params: str
 
 
+class ExpectedSharpe(Stored):
+    column: Count
+    sharpe: float
+    expected_sharpe: float
+    source: Literal["resamples", "holdout", "reruns"]
+
+
 class Policy(format_1.Policy):
     seed: Seed  # type: ignore[assignment]
+    min_annual_sharpe: float | None
 
 
 class Familywise(format_1.Familywise):
@@ -112,3 +120,6 @@ class Record(format_1.Record):
     proven_losers: tuple[Name, ...]
     variance_by_luck: Annotated[float, Meta(gt=0)] | None
     ledger: Ledger | None
+    sharpe_lower_bound: Numbers
+    expected_sharpe: ExpectedSharpe | None
+    expected_sharpe_withheld: Literal["steered", "unseen_trials", "untested"] | None

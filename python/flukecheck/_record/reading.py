@@ -11,7 +11,6 @@ import numpy as np
 
 from .._base.arrays import Flags, Floats, Integers, Words, read_only
 from .._base.errors import ErrorCode, EvidenceError
-from .._statistics.result import Result
 from .._verdict.criteria import Criteria, Criterion
 from .._verdict.digest import EvidenceDigest
 from .._verdict.verdict import Verdict
@@ -78,6 +77,9 @@ def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
         "evidence": EvidenceDigest(**digests, _each_candidate=each_candidate),
         "path_sharpes": _tuples([[it["candidate"], it["sharpes"]] for it in record["path_sharpes"]]),
     }
+    if "sharpe_lower_bound" not in record:
+        bounds = (record["familywise_test"] or {}).get("sharpe_lower_bound", [None] * len(record["candidates"]))
+        ready["sharpe_lower_bound"] = _live(Floats, bounds, {})
     try:
         verdict: V = _built(kind, record, shared, ready | more)
     except ValueError as error:
@@ -87,7 +89,7 @@ def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
 
 
 def _built(kind: Any, stored: Values, shared: Values, ready: Values) -> Any:
-    ready = ready | shared if issubclass(kind, Result) else ready
+    ready = ready | {it.name: shared[it.name] for it in fields(kind) if it.name in shared}
     held = (it for it in fields(kind) if it.name in stored and it.name not in ready)
     return kind(**ready, **{it.name: _live(it.type, stored[it.name], shared) for it in held})
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from .._base.names import printable
 from .._panel.options import Options
 from .._statistics.result import ratio_name, sharpe_units
-from .._verdict import wording
+from .._verdict import outlook_wording, wording
 from .._verdict.verdict import Verdict
 from .pictures import figures
 
@@ -31,6 +31,7 @@ def report_page(result: Verdict) -> str:
     return _TEMPLATES.get_template("page.html").render(
         result=result,
         wording=wording,
+        outlook=outlook_wording,
         basis=wording.basis(result),
         ratio=ratio_name(result, "Sharpe ratio"),
         ratio_title=ratio_name(result),

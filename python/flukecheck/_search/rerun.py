@@ -87,6 +87,7 @@ def gate_search(
         errors=tuple((rerun, str(it.error)) for rerun, it in errors),
         p_value=_core.rerun_p_values(evidence.scan.excess.sharpe, winners),
         prices_digest=real.digest(),
+        periods_per_year=panel.periods_per_year,
         first_error=errors[0][1].message if errors else None,
     )
     return judge(panel, evidence, policy, Search(reruns=made), candidate)

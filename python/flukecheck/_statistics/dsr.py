@@ -8,6 +8,7 @@ from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
 from .._panel import evidence_of
+from .annual import Annual
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
 from .result import (
     Cells,
@@ -50,6 +51,9 @@ class DeflatedSharpeResult(EstimatedResult):
     sharpe_variance: float
     expected_max_sharpe: float
     distance_threshold: float | None
+
+    annual_sharpe_needed = Annual[Floats]()
+    annual_expected_max_sharpe = Annual[float]()
 
     def __str__(self) -> str:
         source = "declared" if self.distance_threshold is None else "by clustering"

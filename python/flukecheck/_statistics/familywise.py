@@ -9,6 +9,7 @@ from .._base.exports import public
 from .._base.names import counted
 from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
 from .._panel import evidence_of
+from .annual import Annual
 from .result import (
     NOT_A_COLUMN,
     Cells,
@@ -47,6 +48,8 @@ class FamilywiseResult(Result):
     resamples: int
     seed: int
     confidence: float
+
+    annual_sharpe_lower_bound = Annual[Floats]()
 
     def __str__(self) -> str:
         units, scale = sharpe_units(self)

@@ -10,6 +10,7 @@ from .._base.exports import public
 from .._base.names import counted, label
 from .._base.text import number, page
 from .._panel import evidence_of
+from .annual import Annual
 from .result import Cells, Result, basis_sentence, ratio_name, shared_fields, sharpe_units, strongest_table
 
 
@@ -30,6 +31,9 @@ class HaircutResult(Result):
     haircut: Floats
     method: str
     raw_trials: int
+
+    annual_sharpe = Annual[Floats]()
+    annual_haircut_sharpe = Annual[Floats]()
 
     def __str__(self) -> str:
         units, scale = sharpe_units(self)

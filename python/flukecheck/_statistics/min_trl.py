@@ -1,13 +1,15 @@
 """The minimum track record length."""
 
+import math
 from dataclasses import dataclass
 
 from .. import _core
-from .._base.arguments import as_number, as_word
+from .._base.arguments import as_number, as_word, invalid
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.text import number, number_against_limit, page, periods_text
 from .._panel import evidence_of
+from .annual import Annual
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
 from .result import Cells, Fields, basis_sentence, count_of, ratio_name, shared_fields, sharpe_units, strongest_table
 
@@ -27,6 +29,8 @@ class MinTrackRecordResult(EstimatedResult):
     extra_observations: Floats
     significant: Flags
     reference_sharpe: float
+
+    annual_reference_sharpe = Annual[float]()
 
     def __str__(self) -> str:
         units, scale = sharpe_units(self)
@@ -61,6 +65,7 @@ def min_track_record(
     returns: object,
     *,
     reference_sharpe: float = 0.0,
+    annual_reference_sharpe: float | None = None,
     confidence: float = 0.95,
     error_model: ErrorModel = "iid",
     threads: int | None = None,
@@ -71,12 +76,21 @@ def min_track_record(
     with SE as in `deflated_sharpe`. From Bailey and López de Prado (2012), "The Sharpe Ratio Efficient Frontier".
 
     Args:
-        reference_sharpe: Per period: divide an annual Sharpe ratio by the root of the periods in a year.
+        reference_sharpe: The Sharpe ratio to beat, per period.
+        annual_reference_sharpe: In place of that, the same as an annual ratio. The periods in a year must be known.
         confidence: The PSR to be reached.
         error_model: See `deflated_sharpe`.
     """
     reference, level = as_number("reference_sharpe", reference_sharpe), as_number("confidence", confidence)
     model = as_word("error_model", error_model)
     panel, evidence = evidence_of(returns, threads)
+    if annual_reference_sharpe is not None:
+        if reference:
+            raise invalid("reference_sharpe", reference, "left out when annual_reference_sharpe is given")
+        if panel.periods_per_year is None:
+            raise invalid(
+                "periods_per_year", None, "given with annual_reference_sharpe, since these returns have no dates"
+            )
+        reference = as_number("annual_reference_sharpe", annual_reference_sharpe) / math.sqrt(panel.periods_per_year)
     found, estimates = _core.min_track_record(evidence, reference, level, model)
     return min_trl_result(found, shared_fields(panel) | estimate_fields(estimates, model))

@@ -16,6 +16,7 @@ from .._base.names import counted, label, listing
 from .._base.tabular import Columns, Tabular
 from .._base.text import grid, number
 from .._panel import Panel
+from .annual import annual_fields
 
 Fields = dict[str, Any]
 # By a column's title, its text for a candidate.
@@ -68,7 +69,12 @@ class Result(Tabular):
 
     def _columns(self) -> Columns:
         arrays = (it for it in fields(self) if it.type in (Floats, Flags, Integers, Words))
-        return {it.name: getattr(self, it.name) for it in arrays if it.metadata.get("column", True)}
+        columns = {it.name: getattr(self, it.name) for it in arrays if it.metadata.get("column", True)}
+        return columns | {name: it for name, it in annual_fields(self).items() if isinstance(it, np.ndarray)}
+
+    def _derived(self) -> Fields:
+        """The fields that follow from the others, for JSON."""
+        return annual_fields(self)
 
 
 def shared_fields(panel: Panel, *more_notes: str) -> Fields:
@@ -141,3 +147,7 @@ def strongest_table(result: Result, strength: Floats, cells: Cells) -> list[str]
 
 def count_of(significant: Flags) -> str:
     return f"{int(significant.sum()):,} of {counted(len(significant), 'candidate')}"
+
+
+def one_row(**cells: object) -> Columns:
+    return {name: np.array([it], dtype=object if isinstance(it, str) else None) for name, it in cells.items()}

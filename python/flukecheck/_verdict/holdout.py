@@ -53,6 +53,7 @@ def held_out(
         columns=tuple(columns),
         sharpe_before=read_only(searched.scan.net.sharpe[columns]),
         sharpe_after=evidence.scan.net.sharpe,
+        periods_per_year=panel.periods_per_year,
     )
     return later, evidence, holdout
 

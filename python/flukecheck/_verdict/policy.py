@@ -11,7 +11,7 @@ from .._base.exports import public
 from .._base.names import label
 from .._statistics.estimates import ErrorModel
 
-_MAY_BE_OFF = ("min_dsr", "max_familywise_p", "min_active_periods", "max_pbo", "block_length")
+_MAY_BE_OFF = ("min_dsr", "max_familywise_p", "min_active_periods", "max_pbo", "min_annual_sharpe", "block_length")
 
 
 @public
@@ -24,6 +24,7 @@ class Policy:
         max_familywise_p: The largest family-wise p-value. This is the criterion that holds the error rate.
         min_active_periods: The fewest periods with a non-zero return, and the fewest with a non-zero excess return.
         max_pbo: The largest probability of backtest overfitting, on the Sharpe ratio, for the whole sweep.
+        min_annual_sharpe: What the lower bound on the annual Sharpe ratio must reach, to be worth trading.
         error_model: "iid", or "robust" for the larger of that standard error and the HAC one.
         distance_threshold: Candidates cluster while every pair is within this 1 − correlation.
         blocks: The even number of blocks that PBO cuts the periods into.
@@ -38,6 +39,7 @@ class Policy:
     max_familywise_p: float | None = 0.05
     min_active_periods: int | None = 30
     max_pbo: float | None = None
+    min_annual_sharpe: float | None = None
     error_model: ErrorModel = "iid"
     distance_threshold: float = 0.5
     blocks: int = 16
@@ -52,6 +54,7 @@ class Policy:
             max_familywise_p=as_optional_number("max_familywise_p", self.max_familywise_p),
             min_active_periods=as_optional_count("min_active_periods", self.min_active_periods),
             max_pbo=as_optional_number("max_pbo", self.max_pbo),
+            min_annual_sharpe=as_optional_number("min_annual_sharpe", self.min_annual_sharpe),
             error_model=as_word("error_model", self.error_model),
             distance_threshold=as_number("distance_threshold", self.distance_threshold),
             blocks=as_count("blocks", self.blocks),

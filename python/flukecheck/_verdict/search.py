@@ -7,6 +7,7 @@ from typing import Literal
 from .. import _core
 from .._base.arrays import Floats
 from .._base.exports import public
+from .._statistics.annual import Annual
 from .._statistics.result import NOT_STORED
 
 Declared = Literal["fixed", "steered"]
@@ -57,6 +58,10 @@ class Holdout:
     columns: tuple[int, ...]
     sharpe_before: Floats
     sharpe_after: Floats
+    periods_per_year: float | None = field(metadata=NOT_STORED)
+
+    annual_sharpe_before = Annual[Floats]()
+    annual_sharpe_after = Annual[Floats]()
 
 
 @public
@@ -79,7 +84,10 @@ class Reruns:
     errors: tuple[tuple[int, str], ...]
     p_value: Floats
     prices_digest: str
+    periods_per_year: float | None = field(metadata=NOT_STORED)
     first_error: str | None = field(default=None, metadata=NOT_STORED)
+
+    annual_null_winners = Annual[Floats]()
 
 
 @public

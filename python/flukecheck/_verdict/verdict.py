@@ -2,19 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from .._base.arrays import Flags, Floats, Integers
 from .._base.errors import EvidenceError
 from .._base.names import joined_text
 from .._base.tabular import Columns
 from .._panel import Panel
+from .._statistics.annual import Annual
 from .._statistics.clusters import ClusterResult
 from .._statistics.dsr import DeflatedSharpeResult
+from .._statistics.expected import ExpectedSharpeResult
 from .._statistics.familywise import FamilywiseResult
 from .._statistics.min_trl import MinTrackRecordResult
 from .._statistics.pbo import PboResult
 from .._statistics.result import NOT_A_COLUMN, NOT_STORED, Result
+from .clearing import ClearingCluster, clusters_of
 from .criteria import Criteria
 from .digest import EvidenceDigest
 from .ledger_mark import LedgerMark
@@ -34,6 +37,10 @@ class Verdict(Result):
         ranking: Column numbers, strongest first: those that clear, those that only the guard stops, then the
             active ones, each by DSR.
         active_periods: The periods with a non-zero return or, if fewer, those with a non-zero excess return.
+        sharpe_lower_bound: Per period. It is the family-wise test's, or less where a steered search or reruns ask.
+        expected_sharpe: What to expect from picking the best, or `None` if that is withheld.
+        expected_sharpe_withheld: Why it is: the search was "steered", over a tenth more "unseen_trials" were run, or
+            the sweep was "untested" by the bootstrap.
         alpha: Per period, net of the fitted exposure to the benchmark or the factors, or `None` with neither.
         betas: Those exposures, candidates by factors. A benchmark is one factor.
         alpha_p: Against a benchmark, the family-wise p-value of alpha.
@@ -73,6 +80,9 @@ class Verdict(Result):
     pbo: PboResult | None
     familywise_test: FamilywiseResult | None
     excluded: tuple[Hashable, ...] = ()
+    sharpe_lower_bound: Floats
+    expected_sharpe: ExpectedSharpeResult | None = None
+    expected_sharpe_withheld: Literal["steered", "unseen_trials", "untested"] | None = None
     alpha: Floats | None = None
     betas: Floats | None = None
     alpha_p: Floats | None = None
@@ -87,6 +97,15 @@ class Verdict(Result):
     _is_resampled_anew: bool = field(default=False, metadata=NOT_STORED)
     _panel: Panel | None = field(default=None, metadata=NOT_STORED)
 
+    annual_sharpe_lower_bound = Annual[Floats]()
+
+    @property
+    def clearing_clusters(self) -> tuple[ClearingCluster, ...]:
+        """The clusters that hold a candidate that clears, strongest first. There are none without `cluster_trials`."""
+        if self.cluster_trials is None:
+            return ()
+        return clusters_of(self.ranking[self.clears[self.ranking]], self.cluster_trials.labels, self.candidates)
+
     @property
     def error(self) -> EvidenceError | None:
         """Always `None`. In `gate_many`, a sweep that could not be evaluated holds its error here."""
@@ -97,13 +116,13 @@ class Verdict(Result):
 
     def _columns(self) -> Columns:
         columns = super()._columns()
+        bounds = {name: columns.pop(name) for name in ("sharpe_lower_bound", "annual_sharpe_lower_bound")}
         columns |= {
             name: it for name, it in self.deflated_sharpe._columns().items() if name not in ("p_value", "significant")
         }
         columns |= {"psr": self.min_track_record.psr, "min_track_record": self.min_track_record.min_track_record}
         if (test := self.familywise_test) is not None:
-            columns |= {"t_statistic": test.t_statistic, "familywise_p": test.p_value}
-            columns |= {"sharpe_lower_bound": test.sharpe_lower_bound}
+            columns |= {"t_statistic": test.t_statistic, "familywise_p": test.p_value} | bounds
         optional = {"periods": self.lives, "alpha": self.alpha, "alpha_p": self.alpha_p}
         optional["alpha_p_after_interest"] = self.alpha_p_after_interest
         columns |= {name: it for name, it in optional.items() if it is not None}

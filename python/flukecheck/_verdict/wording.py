@@ -11,6 +11,7 @@ from .._statistics.result import SHOWN, basis_sentence, candidate_rows, ratio_na
 from .criteria import RULES, Criterion
 from .exposure_wording import alpha_advice, exposure_cells, exposure_sentences, fails_on_alpha_alone, life_sentence
 from .ledger_mark import ledger_sentences
+from .outlook_wording import cluster_rows, clusters_heading, expectation
 from .search_wording import search_sentences, ways_on
 from .verdict import Verdict
 
@@ -141,7 +142,7 @@ def strongest_rows(result: Verdict, count: int) -> list[list[str]]:
             )
         } | cells
     if test is not None:
-        cells["lower bound"] = lambda at: number(test.sharpe_lower_bound[at] * sharpe_units(result)[1])
+        cells["lower bound"] = lambda at: number(result.sharpe_lower_bound[at] * sharpe_units(result)[1])
     cells["DSR"] = lambda at: number_against_limit(float(deflated.dsr[at]), policy.min_dsr)
     if test is not None:
         cells["family-wise p"] = lambda at: number_against_limit(float(test.p_value[at]), policy.max_familywise_p)
@@ -223,6 +224,8 @@ def _needs(result: Verdict) -> str:
 
 def _shortfall(result: Verdict, criterion: str) -> str:
     test, at = result.familywise_test, result.subject
+    if criterion == "min_annual_sharpe":
+        return f"the {RULES[criterion].title}"
     if criterion != "max_familywise_p" or test is None:
         return RULES[criterion].title
     reached = test.t_statistic[at] / test.allowance[at]
@@ -236,6 +239,8 @@ def verdict_text(result: Verdict) -> str:
     sections = [
         [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", *wrapped(basis(result))],
         [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
+        wrapped(expectation(result)),
+        [ideas, *grid(cluster_rows(result, SHOWN))] if (ideas := clusters_heading(result, SHOWN)) else [],
         wrapped(exposure(result)),
         wrapped(ledger(result)) + wrapped(search_sentences(result)),
         [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],

@@ -27,6 +27,7 @@ macro_rules! result_class {
         }
 
         impl $class {
+            #[allow(unused_variables, reason = "only arrays need Python")]
             pub fn new(py: Python, $found: $source) -> Self {
                 Self {
                     $($field: result_class!(@either $($value,)? $found.$field),)*

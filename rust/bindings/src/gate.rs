@@ -1,6 +1,7 @@
 //! The gate's call and its verdict.
 
 use flukecheck_core::gate::alpha::{self, Benchmark};
+use flukecheck_core::gate::outlook::Withheld;
 use flukecheck_core::gate::{Search, Submission, gate as judge};
 use flukecheck_core::runtime::error::Error;
 use flukecheck_core::statistics::estimates::PathSharpes;
@@ -14,6 +15,7 @@ use crate::scan::Evidence;
 use crate::statistics::cluster::Clusters;
 use crate::statistics::dsr::DeflatedSharpe;
 use crate::statistics::estimates::Estimates;
+use crate::statistics::expected::Pick;
 use crate::statistics::familywise::Familywise;
 use crate::statistics::min_trl::TrackRecord;
 use crate::statistics::pbo::Overfitting;
@@ -41,6 +43,9 @@ pub struct Verdict {
     cluster_trials: Option<Py<Clusters>>,
     pbo: Option<Py<Overfitting>>,
     familywise_test: Option<Py<Familywise>>,
+    sharpe_lower_bound: Array<f64>,
+    expected_sharpe: Option<Py<Pick>>,
+    expected_sharpe_withheld: Option<&'static str>,
     steering: Option<Py<Steering>>,
     alpha: Option<Py<Alpha>>,
     alpha_p: Option<Array<f64>>,
@@ -131,6 +136,13 @@ pub fn gate(
         cluster_trials: found.cluster_trials.ok().map(|it| Py::new(py, Clusters::new(py, it))).transpose()?,
         pbo: found.pbo.ok().map(|it| Py::new(py, Overfitting::new(py, it))).transpose()?,
         familywise_test: found.familywise_test.ok().map(|it| Py::new(py, Familywise::new(py, it))).transpose()?,
+        sharpe_lower_bound: read_only(py, found.sharpe_lower_bound),
+        expected_sharpe: found.expected_sharpe.ok().map(|it| Py::new(py, Pick::new(py, it))).transpose()?,
+        expected_sharpe_withheld: found.expected_sharpe.err().map(|reason| match reason {
+            Withheld::Steered => "steered",
+            Withheld::UnseenTrials => "unseen_trials",
+            Withheld::Untested => "untested",
+        }),
         steering: found.steering.map(|it| Py::new(py, Steering::new(py, it))).transpose()?,
         alpha: found.alpha.map(|it| Py::new(py, Alpha::new(py, it))).transpose()?,
         alpha_p: found.alpha_p.map(|it| read_only(py, it)),

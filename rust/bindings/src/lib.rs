@@ -25,8 +25,11 @@ mod _core {
         policy::{Policy, Rule, rules},
         scan::{Evidence, Scan, check_factors, digest_of_bytes, rows_to_fit, starts_with_nan},
         statistics::cluster::{Clusters, cluster_trials, correlations},
+        statistics::comparison::{Comparison, compare},
+        statistics::confidence_set::{ConfidenceSet, confidence_set},
         statistics::dsr::{DeflatedSharpe, deflated_sharpe},
         statistics::estimates::Estimates,
+        statistics::expected::{Pick, expected_sharpe},
         statistics::familywise::{Familywise, familywise_test},
         statistics::haircut::{Haircuts, haircut_sharpe},
         statistics::min_trl::{TrackRecord, min_track_record},
@@ -38,7 +41,7 @@ mod _core {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const MIN_TESTED_PERIODS: usize = flukecheck_core::statistics::familywise::MIN_PERIODS;
+    const MIN_TESTED_PERIODS: usize = flukecheck_core::bootstrap::MIN_PERIODS;
     #[pymodule_export]
     const ERROR_CODES: &[&str] = flukecheck_core::runtime::error::Code::NAMES;
 }

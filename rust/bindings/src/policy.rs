@@ -18,8 +18,8 @@ impl Policy {
     /// Every key is required and no other is taken, so a criterion that one side forgot cannot fail open.
     #[new]
     #[pyo3(signature = (
-        *, min_dsr, max_familywise_p, min_active_periods, max_pbo, error_model, distance_threshold, blocks, resamples,
-        seed, block_length, **unknown
+        *, min_dsr, max_familywise_p, min_active_periods, max_pbo, min_annual_sharpe, error_model, distance_threshold,
+        blocks, resamples, seed, block_length, **unknown
     ))]
     #[allow(clippy::too_many_arguments, reason = "they are the policy's keys")]
     fn new(
@@ -27,6 +27,7 @@ impl Policy {
         max_familywise_p: Option<f64>,
         min_active_periods: Option<usize>,
         max_pbo: Option<f64>,
+        min_annual_sharpe: Option<f64>,
         error_model: &str,
         distance_threshold: f64,
         blocks: usize,
@@ -44,6 +45,7 @@ impl Policy {
             max_familywise_p,
             min_active_periods,
             max_pbo,
+            min_annual_sharpe,
             error_model: or_raise(error_model.parse())?,
             distance_threshold,
             blocks,

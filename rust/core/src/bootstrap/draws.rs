@@ -7,6 +7,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 /// They are turned into rows while they are still in the cache.
 const WORDS_AT_ONCE: usize = 4096;
+const MAX_DRAWS_AT_ONCE: usize = 8 << 20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Resampler {
@@ -19,6 +20,11 @@ impl Resampler {
     /// The number of blocks in a resample, k.
     pub fn draws(&self) -> usize {
         self.periods / self.block_length
+    }
+
+    /// How many resamples to take at a time, so that their draws stay small.
+    pub fn most_at_once(&self) -> usize {
+        (MAX_DRAWS_AT_ONCE / self.draws()).max(1)
     }
 
     /// The first row of each block of each of `resamples`, one resample after another.

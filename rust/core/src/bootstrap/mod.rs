@@ -7,9 +7,12 @@
 mod block_length;
 pub(crate) mod block_sums;
 mod draws;
+mod enough;
 pub(crate) mod short_lives;
 
 pub(crate) use draws::Resampler;
+pub use enough::MIN_PERIODS;
+pub(crate) use enough::long_enough;
 
 use crate::data::evidence::Evidence;
 use crate::runtime::error::{Result, ensure};

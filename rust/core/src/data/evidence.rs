@@ -107,6 +107,22 @@ impl<'a> Evidence<'a> {
         values
     }
 
+    pub(crate) fn need_equal_lives(&self, purpose: &str) -> Result<()> {
+        ensure!(
+            !self.is_ragged(),
+            UnequalLives,
+            "{purpose} sets the candidates against each other period by period, and these have unequal lives. Keep the \
+             periods that they all have, with start= and end= (--start, --end)."
+        );
+        Ok(())
+    }
+
+    /// Weighs a centred tile, so that its mean carries the error of any fitted betas.
+    pub(crate) fn weigh_for_betas(&self, columns: &[usize], tile: &mut [Row], runner: &Runner) -> Result<()> {
+        let fitted = self.exposures.zip(self.matrix.hedge);
+        fitted.map_or(Ok(()), |(exposures, hedge)| exposures.weigh(hedge.factors, columns, tile, runner))
+    }
+
     /// Centres a tile of `columns`, and scales it so that each column's sum of squares over its life is 1.
     pub(crate) fn normalise(&self, level: Level, columns: &[usize], tile: &mut [Row]) {
         self.standardise(level, columns, tile, |_| 1);

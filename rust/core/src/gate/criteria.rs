@@ -85,6 +85,16 @@ pub const RULES: &[Rule] = &[
         measure: |found, _| Some((found.pbo.map_or(f64::NAN, |it| it.pbo), found.policy.max_pbo?)),
     },
     Rule {
+        key: "min_annual_sharpe",
+        direction: Direction::AtLeast,
+        title: "lower bound on the annual ratio",
+        sentence: "After allowing for selection, the evidence supports an annual ratio of at least {value}.",
+        is_resampled: false,
+        measure: |found, column| {
+            Some((found.lower_bounds[column] * found.annual_scale, found.policy.min_annual_sharpe?))
+        },
+    },
+    Rule {
         key: "min_steered_t",
         direction: Direction::AtLeast,
         title: "t-statistic, for a steered search",
@@ -135,6 +145,9 @@ pub(super) struct Findings<'a> {
     pub pbo: Option<&'a Overfitting>,
     pub steering: Option<&'a Steering>,
     pub search: Search<'a>,
+    /// Per period, and what makes one annual.
+    pub lower_bounds: &'a [f64],
+    pub annual_scale: f64,
 }
 
 impl Findings<'_> {

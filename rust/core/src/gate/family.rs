@@ -2,11 +2,12 @@
 
 use super::alpha::has_own_return;
 use super::policy::Policy;
-use crate::bootstrap::{Bootstrap, MAX_RESAMPLES};
+use crate::bootstrap::{Bootstrap, MAX_RESAMPLES, MIN_PERIODS};
 use crate::data::evidence::Evidence;
 use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
-use crate::statistics::familywise::{self, Familywise, Test};
+use crate::statistics::familywise::picking::Pick;
+use crate::statistics::familywise::{Familywise, Test};
 
 /// Ten times the fewest at which a p-value could still reach 0.05, so that the draws do not decide it.
 const RESAMPLES_PER_UNSEEN_TRIAL: usize = 200;
@@ -48,7 +49,9 @@ impl<'a> Family<'a> {
         unseen_trials: usize,
         runner: &Runner,
     ) -> Result<Self> {
-        let is_required = policy.max_familywise_p.is_some() || net_of_beta.is_some() || interest.is_some();
+        let is_required = policy.max_familywise_p.or(policy.min_annual_sharpe).is_some()
+            || net_of_beta.is_some()
+            || interest.is_some();
         let returns = super::required_if(is_required, test(evidence, active, policy, unseen_trials, runner))?;
         let mut alpha = None;
         if let Some(net) = net_of_beta {
@@ -73,6 +76,10 @@ impl<'a> Family<'a> {
             alpha,
             alpha_p_after_interest: self.interest.as_ref().zip(of_alpha).map(after_interest),
         }
+    }
+
+    pub fn pick(&self) -> Option<Pick> {
+        self.returns.as_ref().ok().map(Test::pick)
     }
 
     pub fn is_resampled_anew(&self) -> bool {
@@ -118,7 +125,7 @@ fn test<'a>(
          {smallest_p:.3}, so none could meet {level}. Raise resamples (at most 1,000,000), or put the trials in the panel."
     );
     ensure!(
-        !active.is_empty() || evidence.periods() < familywise::MIN_PERIODS,
+        !active.is_empty() || evidence.periods() < MIN_PERIODS,
         TooFewActivePeriods,
         "No candidate is active in {} periods, so none can enter the family-wise test. Give a longer backtest.",
         policy.min_active_periods.unwrap_or(0)

@@ -3,23 +3,26 @@
 pub mod alpha;
 pub mod criteria;
 mod family;
+pub mod outlook;
 pub mod policy;
 pub mod scrutiny;
 mod trials;
 
 use crate::data::evidence::Evidence;
-use crate::runtime::error::{Code, Error, Result};
+use crate::runtime::error::{Code, Error, Result, ensure};
 use crate::runtime::parallel::Runner;
 use crate::statistics::cluster::{Clusters, cluster_trials};
 use crate::statistics::cscv::{self, Metric, Overfitting};
 use crate::statistics::dsr::{self, Deflated};
 use crate::statistics::estimates::{Estimates, PathSharpes};
 use crate::statistics::familywise::Familywise;
+use crate::statistics::familywise::picking::Pick;
 use crate::statistics::min_trl::{TrackRecord, min_track_record};
 use crate::statistics::steering::{self, Measure, Question, Steering};
 use alpha::{Alpha, Benchmark};
 use criteria::{Criterion, Findings};
-use family::Family;
+use family::{Family, Tested};
+use outlook::Withheld;
 use policy::{Policy, USUAL_CONFIDENCE};
 
 /// What is known of how the trials were chosen.
@@ -65,6 +68,9 @@ pub struct Verdict {
     pub cluster_trials: Result<Clusters>,
     pub pbo: Result<Overfitting>,
     pub familywise_test: Result<Familywise>,
+    /// Per period, allowing for the search. NaN for a column that was not tested.
+    pub sharpe_lower_bound: Vec<f64>,
+    pub expected_sharpe: std::result::Result<Pick, Withheld>,
     /// `None` if the search was declared fixed or was rerun, or no candidate met the other criteria.
     pub steering: Option<Steering>,
     /// `None` with neither a benchmark nor factors.
@@ -82,6 +88,11 @@ pub struct Verdict {
 
 pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runner: &Runner) -> Result<Verdict> {
     policy.check()?;
+    ensure!(
+        policy.min_annual_sharpe.is_none() || submission.periods_per_year.is_some(),
+        InvalidParameter,
+        "min_annual_sharpe needs the periods in a year. Give the returns dates, or periods_per_year= (--periods-per-year)."
+    );
     if let Some(column) = submission.candidate.filter(|&column| !evidence.moments[column].is_evaluated()) {
         let message = "{candidate} is constant or has no values, so it cannot be judged. Name another candidate.";
         return Err(Error::about(column, Code::CandidateLeftOut, message));
@@ -105,30 +116,35 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
 
     let confidence = policy.min_dsr.unwrap_or(USUAL_CONFIDENCE);
     let eligible = submission.candidate.as_ref().map_or(active.as_slice(), std::slice::from_ref);
-    let (tested, proven_losers, deflated_sharpe) = loop {
-        let tested = family.tested();
-        let losers =
+    let annual_scale = submission.periods_per_year.map_or(f64::NAN, f64::sqrt);
+    let bounds_of = |tested: &Tested, steering: Option<&Steering>| {
+        outlook::lower_bounds(evidence, tested.returns.as_ref().ok(), search, steering, policy.level())
+    };
+    let (mut tested, mut proven_losers, mut deflated_sharpe, mut lower_bounds);
+    let findings = loop {
+        tested = family.tested();
+        proven_losers =
             tested.returns.as_ref().ok().filter(|_| !submission.strict).map_or(Vec::new(), trials::proven_losers);
-        let trials = trials::count(evidence, cluster_trials.as_ref().ok(), unseen_trials, &losers);
-        let deflated_sharpe = dsr::deflate(evidence, &estimates, trials, confidence)?;
-        let (pbo, steering) = (pbo.as_ref().ok(), None);
-        let findings =
-            Findings { policy, evidence, deflated_sharpe: &deflated_sharpe, tested: &tested, pbo, steering, search };
+        let trials = trials::count(evidence, cluster_trials.as_ref().ok(), unseen_trials, &proven_losers);
+        (deflated_sharpe, lower_bounds) =
+            (dsr::deflate(evidence, &estimates, trials, confidence)?, bounds_of(&tested, None));
+        let findings = Findings {
+            policy,
+            evidence,
+            deflated_sharpe: &deflated_sharpe,
+            tested: &tested,
+            pbo: pbo.as_ref().ok(),
+            steering: None,
+            search,
+            lower_bounds: &lower_bounds,
+            annual_scale,
+        };
         let best_p = eligible.iter().filter_map(|&column| findings.deciding_p_value(column)).fold(f64::NAN, f64::min);
         if !family.refine(best_p, runner)? {
-            break (tested, losers, deflated_sharpe);
+            break findings;
         }
     };
 
-    let findings = Findings {
-        policy,
-        evidence,
-        deflated_sharpe: &deflated_sharpe,
-        tested: &tested,
-        pbo: pbo.as_ref().ok(),
-        steering: None,
-        search,
-    };
     let contenders: Vec<usize> = active.iter().copied().filter(|&column| findings.meets_all(column)).collect();
     let question = Question {
         contenders: &contenders,
@@ -141,7 +157,8 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
     measures.extend(net_of_beta.as_ref().map(|evidence| Measure { evidence, familywise_test: tested.alpha.as_ref() }));
     let needs_guard = !contenders.is_empty() && matches!(search, Search::Unknown | Search::Steered);
     let steering = needs_guard.then(|| steering::guard(&measures, &question, runner)).transpose()?;
-    let findings = Findings { steering: steering.as_ref(), ..findings };
+    let sharpe_lower_bound = bounds_of(&tested, steering.as_ref());
+    let findings = Findings { steering: steering.as_ref(), lower_bounds: &sharpe_lower_bound, ..findings };
     let mut is_contender = vec![false; evidence.candidates()];
     contenders.iter().for_each(|&column| is_contender[column] = true);
     let clears: Vec<bool> = (0..is_contender.len()).map(|at| is_contender[at] && findings.meets_all(at)).collect();
@@ -172,6 +189,8 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
         cluster_trials,
         pbo,
         familywise_test: tested.returns,
+        sharpe_lower_bound,
+        expected_sharpe: outlook::expected(evidence, family.pick(), search, steering.as_ref(), unseen_trials),
         steering,
         alpha: exposures.map(|it| Alpha {
             alpha: it.moments.iter().map(|moments| moments.mean).collect(),

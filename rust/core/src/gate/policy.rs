@@ -13,6 +13,7 @@ pub struct Policy {
     pub max_familywise_p: Option<f64>,
     pub min_active_periods: Option<usize>,
     pub max_pbo: Option<f64>,
+    pub min_annual_sharpe: Option<f64>,
     pub error_model: ErrorModel,
     pub distance_threshold: f64,
     pub blocks: usize,
@@ -43,6 +44,13 @@ impl Policy {
         }
         if let Some(limit) = self.max_pbo {
             ensure!((0.0..=1.0).contains(&limit), InvalidParameter, "max_pbo must be from 0 to 1, not {limit}.");
+        }
+        if let Some(limit) = self.min_annual_sharpe {
+            ensure!(
+                (0.0..f64::INFINITY).contains(&limit),
+                InvalidParameter,
+                "min_annual_sharpe must be finite and at least 0, not {limit}."
+            );
         }
         crate::statistics::cluster::check_threshold(self.distance_threshold)?;
         crate::statistics::cscv::check_blocks(self.blocks)?;

@@ -5,3 +5,4 @@ pub mod normal;
 pub mod psr;
 pub mod serial;
 pub mod standard_error;
+pub mod student;

@@ -1,5 +1,6 @@
 //! The deflated Sharpe ratio (Bailey and López de Prado 2014), and what it would take to raise it.
 
+use crate::bootstrap::MIN_PERIODS;
 use crate::data::evidence::Evidence;
 use crate::maths::hurdle::{check_trials, expected_max_sharpe, expected_max_z, trials_at_hurdle};
 use crate::maths::psr::{critical_z, p_value, probabilistic_sharpe};
@@ -8,7 +9,6 @@ use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
 use crate::statistics::cluster::cluster_trials;
 use crate::statistics::estimates::{Estimates, sample_variance};
-use crate::statistics::familywise::MIN_PERIODS;
 use crate::statistics::min_trl::observations_needed;
 
 /// What a Sharpe ratio is deflated for.

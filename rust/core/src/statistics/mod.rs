@@ -1,6 +1,8 @@
 //! A module for each statistic.
 
 pub mod cluster;
+pub mod comparison;
+pub mod confidence_set;
 pub mod cscv;
 pub mod dsr;
 pub mod estimates;
@@ -8,6 +10,7 @@ pub mod familywise;
 pub mod formulas;
 mod hac;
 pub mod haircut;
+mod influence;
 pub mod min_trl;
 pub mod null_prices;
 pub mod rerun;

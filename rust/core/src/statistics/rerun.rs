@@ -23,3 +23,10 @@ pub fn most_as_good(reruns: usize, level: f64) -> Result<usize> {
     );
     Ok(allowed - 1)
 }
+
+/// What a winner's Sharpe ratio must exceed for its p-value to be at most `level`, or else the best of too few reruns.
+pub fn critical_sharpe(null_winners: &[f64], level: f64) -> f64 {
+    let mut winners: Vec<f64> = null_winners.iter().map(|&it| if it.is_nan() { f64::INFINITY } else { it }).collect();
+    winners.sort_unstable_by(|a, b| b.total_cmp(a));
+    winners.get(most_as_good(winners.len(), level).unwrap_or(0)).copied().unwrap_or(f64::INFINITY)
+}

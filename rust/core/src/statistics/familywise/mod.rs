@@ -3,21 +3,21 @@
 
 mod allowance;
 mod luck;
+pub mod picking;
 mod quiet;
 mod shortness;
 mod tally;
 
 use std::sync::atomic::Ordering;
 
-use crate::bootstrap::Bootstrap;
+use crate::bootstrap::{Bootstrap, long_enough};
 use crate::data::evidence::Evidence;
 use crate::data::moments::Moments;
-use crate::runtime::error::{Result, ensure};
+use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
+use picking::Pick;
 use tally::Tally;
 
-/// Three years of months. With fewer, ten blocks are too short to hold any dependence.
-pub const MIN_PERIODS: usize = 36;
 /// How many evenly spaced quantiles of the best t-statistic under luck a result keeps.
 const QUANTILES: usize = 199;
 
@@ -69,7 +69,7 @@ impl<'a> Test<'a> {
         runner: &Runner,
     ) -> Result<Self> {
         bootstrap.check()?;
-        let columns = long_enough(evidence, columns, bootstrap)?;
+        let columns = long_enough(evidence, columns, bootstrap, "family-wise test")?;
         let resampler = bootstrap.resampler(evidence, &columns, runner)?;
         let mut tally = Tally::new(evidence, columns, bootstrap, resampler);
         tally.resample_to(bootstrap.resamples, runner)?;
@@ -78,6 +78,10 @@ impl<'a> Test<'a> {
 
     pub fn resamples(&self) -> usize {
         self.tally.maxima.len()
+    }
+
+    pub fn pick(&self) -> Pick {
+        self.tally.picking.pick(self.tally.evidence, &self.tally.columns)
     }
 
     pub fn has_quiet_losers(&self) -> bool {
@@ -148,35 +152,6 @@ impl<'a> Test<'a> {
         }
         p_values
     }
-}
-
-/// The columns that can be tested. A short life is passed over where a whole sweep like it would be refused.
-fn long_enough(evidence: &Evidence, columns: &[usize], bootstrap: Bootstrap) -> Result<Vec<usize>> {
-    let (periods, moments) = (evidence.periods(), evidence.moments);
-    let longest = columns.iter().map(|&column| moments[column].periods).max().unwrap_or(periods);
-    ensure!(
-        longest >= MIN_PERIODS,
-        TooFewRows,
-        "The family-wise test needs at least {MIN_PERIODS} periods, and {} {longest}. Give a longer backtest.",
-        if longest == periods { "there are" } else { "the longest life has" }
-    );
-    let is_chosen = bootstrap.block_length.is_none();
-    if is_chosen {
-        allowance::need_independent_periods(evidence, columns)?;
-    }
-    let can_be_tested = |it: &Moments| {
-        it.periods >= MIN_PERIODS
-            && bootstrap.fits(it.periods)
-            && (!is_chosen || allowance::has_independent_periods(it))
-    };
-    let is_kept = |&column: &usize| moments[column].periods == periods || can_be_tested(&moments[column]);
-    let kept: Vec<usize> = columns.iter().copied().filter(is_kept).collect();
-    ensure!(
-        !kept.is_empty(),
-        TooFewRows,
-        "No life holds enough independent blocks to be tested. Give a longer backtest."
-    );
-    Ok(kept)
 }
 
 /// The bootstrap bounds the mean. The standard deviation is then given its own error in full, in the direction that

@@ -5,9 +5,8 @@
 
 use crate::bootstrap::Resampler;
 use crate::data::moments::Moments;
+use crate::maths::student::{from_normal, to_normal};
 
-/// The degrees of freedom that each whole block gives a variance from overlapping blocks.
-const FREEDOM_PER_BLOCK: f64 = 1.5;
 /// Below this, Hall's correction is only rounding.
 const NO_SKEW: f64 = 1e-9;
 
@@ -41,22 +40,6 @@ impl Shortness {
         let (unskewed, skew) = (from_normal(to_normal(resampled, self.all_blocks), self.own_blocks), self.skewness);
         if skew > -NO_SKEW { unskewed } else { 3.0 / skew * (libm::cbrt(1.0 + skew * (unskewed - skew / 6.0)) - 1.0) }
     }
-}
-
-/// Wallace's (1959) approximation to Student's distribution. Centring takes a block's worth from the variance.
-fn to_normal(t: f64, blocks: f64) -> f64 {
-    let freedom = FREEDOM_PER_BLOCK * blocks;
-    (wallace(freedom) * (freedom * libm::log1p(t * t * (1.0 - 1.0 / blocks) / freedom)).sqrt()).copysign(t)
-}
-
-fn from_normal(z: f64, blocks: f64) -> f64 {
-    let freedom = FREEDOM_PER_BLOCK * blocks;
-    let size = z / wallace(freedom);
-    (freedom * libm::expm1(size * size / freedom) / (1.0 - 1.0 / blocks)).sqrt().copysign(z)
-}
-
-fn wallace(freedom: f64) -> f64 {
-    (8.0 * freedom + 1.0) / (8.0 * freedom + 3.0)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::dispatch;
 
+use super::picking::Picking;
 use super::quiet::Repayment;
 use super::shortness::Shortness;
 use super::{allowance, luck};
@@ -17,7 +18,7 @@ use crate::runtime::error::Result;
 use crate::runtime::memory::zeroed;
 use crate::runtime::parallel::Runner;
 
-/// Resamples are taken in batches whose statistics, and whose draws, each fit in this.
+/// Resamples are taken in batches whose statistics fit in this.
 const BATCH_BYTES: usize = 32 << 20;
 /// With fewer resamples in a batch, reading the returns again for each would cost more than the bootstrap.
 const MIN_BATCH: usize = 256;
@@ -56,13 +57,14 @@ pub struct Tally<'a> {
     pub reached: Vec<[u32; 2]>,
     /// The best t-statistic of each resample, ascending.
     pub maxima: Vec<f32>,
+    pub picking: Picking,
     pub has_quiet_losers: AtomicBool,
 }
 
 impl<'a> Tally<'a> {
     pub fn new(evidence: &'a Evidence, columns: Vec<usize>, bootstrap: Bootstrap, resampler: Resampler) -> Self {
         let reached = vec![[0; 2]; columns.len()];
-        let (studentised, weakest_first, tested, maxima, has_quiet_losers) = Default::default();
+        let (studentised, weakest_first, tested, maxima, picking, has_quiet_losers) = Default::default();
         Self {
             evidence,
             columns,
@@ -73,6 +75,7 @@ impl<'a> Tally<'a> {
             tested,
             reached,
             maxima,
+            picking,
             has_quiet_losers,
         }
     }
@@ -82,9 +85,10 @@ impl<'a> Tally<'a> {
         let (evidence, resampler, done) = (self.evidence, self.resampler, self.maxima.len());
         let (count, draws, added) = (self.columns.len(), resampler.draws(), total - done);
         let tail_excess = if self.bootstrap.block_length.is_none() { luck::tail_excess(draws) } else { 0.0 };
-        let fitting = |cells_each: usize| BATCH_BYTES / size_of::<f32>() / cells_each;
-        let per_batch = fitting(count.max(MIN_CELLS_PER_RESAMPLE)).max(MIN_BATCH).min(fitting(draws));
-        let (batches, tiles) = (added.div_ceil(per_batch.max(1)), count.div_ceil(LANES));
+        let per_batch = (BATCH_BYTES / size_of::<f32>() / count.max(MIN_CELLS_PER_RESAMPLE))
+            .max(MIN_BATCH)
+            .min(resampler.most_at_once());
+        let (batches, tiles) = (added.div_ceil(per_batch), count.div_ceil(LANES));
         let mut statistics = zeroed::<f32>(tiles * LANES * added.div_ceil(batches), "The bootstrap")?;
         for batch in 0..batches {
             runner.announce("Bootstrapping", batch, batches);
@@ -105,6 +109,8 @@ impl<'a> Tally<'a> {
             }
             runner.announce("Bootstrapping", batch + 1, batches + 1);
             let of_place = |place: usize| &statistics[place * resamples.len()..][..resamples.len()];
+            let errors = self.studentised.iter().map(|it| it.error);
+            self.picking.add(evidence, self.columns.iter().copied().zip(errors), resamples.clone(), of_place, runner);
             self.count(resamples.len(), of_place, runner)?;
         }
         self.maxima.sort_unstable_by(f32::total_cmp);
@@ -119,9 +125,7 @@ impl<'a> Tally<'a> {
     fn null_block_sums(&self, columns: &[usize], tile: &mut [Row], runner: &Runner) -> Result<[f64; LANES]> {
         let (evidence, lives, length) = (self.evidence, self.evidence.lives(columns), self.resampler.block_length);
         evidence.standardise(runner.level, columns, tile, |periods| periods - 1);
-        if let Some((exposures, hedge)) = evidence.exposures.zip(evidence.matrix.hedge) {
-            exposures.weigh(hedge.factors, columns, tile, runner)?;
-        }
+        evidence.weigh_for_betas(columns, tile, runner)?;
         let sum_blocks = |tile: &mut [Row]| sum_own_blocks(tile, &lives, |periods| self.own_length(periods), runner);
         let means = Row::of(columns, |column| evidence.moments[column].sharpe);
         let Some(repayment) = dispatch!(runner.level, simd => Repayment::of(simd, tile, &means, &lives, length)) else {

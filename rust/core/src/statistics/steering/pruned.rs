@@ -5,10 +5,10 @@
 
 use super::following;
 use super::sketch::Sketch;
+use crate::bootstrap::MIN_PERIODS;
 use crate::data::evidence::Evidence;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
-use crate::statistics::familywise::MIN_PERIODS;
 
 /// One trial in this many may start after the shared rows do, and one may end before.
 const TRIALS_PER_EXCEPTION: usize = 10;
