@@ -3,6 +3,7 @@
 These skip input checks, ties and uneven blocks, so they are baselines and not oracles.
 """
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -132,8 +133,8 @@ def familywise_p(returns: np.ndarray, block_length: int, resamples: int, seed: i
     return (1 + resamples - np.searchsorted(maxima, observed)) / (1 + resamples)
 
 
-def gate(returns: np.ndarray, block_length: int) -> bool:
+def gate(returns: np.ndarray, block_length: int, count_trials: Callable[[np.ndarray], int] = effective_trials) -> bool:
     """All the work of one default gate."""
-    dsr = deflated_sharpe(returns, max(2, effective_trials(returns)))
+    dsr = deflated_sharpe(returns, max(2, count_trials(returns)))
     pbo(returns, 16, "sharpe")
     return bool(((dsr >= 0.95) & (familywise_p(returns, block_length, 1999) <= 0.05)).any())

@@ -3,6 +3,7 @@
 import flukecheck as fc
 import numpy as np
 from panel_scenarios import closed_after_losses
+from shapes import real_grid
 from timing import best_seconds, duration, heading, row, size, sweep
 
 
@@ -13,8 +14,9 @@ def _seconds(returns: np.ndarray, **options: object) -> float:
 def main() -> None:
     titles = ["five factors", "ragged", "a benchmark", "a benchmark for each"]
     heading("Options of Panel, as multiples of the plain gate", ["size", "plain", *titles])
-    for shape in ((250, 100), (1280, 100), (2560, 1000), (1250, 5000), (25_000, 200), (100_000, 20)):
-        rng, own = np.random.default_rng(1), sweep(*shape)
+    shapes = (250, 100), (1280, 100), (2560, 1000), (1250, 5000), (25_000, 200), (100_000, 20)
+    for title, own in [("real rules, ", real_grid(5000, 75, -1.0)), *(("", sweep(*shape)) for shape in shapes)]:
+        rng, shape = np.random.default_rng(1), own.shape
         factors = rng.normal(4e-4, 0.01, (shape[0], 5))
         each = np.ascontiguousarray(factors[:, np.arange(shape[1]) % 5])
         times = (
@@ -24,4 +26,4 @@ def main() -> None:
             _seconds(own + each, benchmark=each),
         )
         plain = _seconds(own)
-        row(size(own), duration(plain), *(f"{it / plain:.2f}" for it in times))
+        row(title + size(own), duration(plain), *(f"{it / plain:.2f}" for it in times))

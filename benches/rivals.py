@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any
 
 import baselines
-import fastcluster
 import flukecheck as fc
 import holdout
 import numpy as np
@@ -19,13 +18,11 @@ import phacker.cscv
 import vectorbt  # noqa: F401 (it adds the `vbt` accessor to frames)
 from arch.bootstrap import MCS
 from bankai_fast_mcs import ModelConfidenceSet
-from scipy.cluster.hierarchy import fcluster
-from scipy.spatial.distance import squareform
 from scipy.special import ndtr
 from timing import best_seconds, duration, heading, megabytes, peak_bytes, row, size, sweep
 
 Job = Callable[[], Any]
-SIZES = [(1040, 80), (2560, 1000), (2560, 10_000)]
+SIZES = [(1120, 77), (2560, 1000), (2560, 10_000)]
 SUMMARY = {"observations": 1250, "skewness": -3.0, "raw_kurtosis": 10.0, "trials": 100, "sharpe_variance": 0.002}
 
 
@@ -40,11 +37,6 @@ class Race:
     numpy: Job | None
     packages: dict[str, Job] = field(default_factory=dict)
     tolerance: float = 1e-9
-
-
-def _fastcluster_trials(returns: np.ndarray) -> int:
-    distances = 1 - squareform(np.corrcoef(returns, rowvar=False), checks=False)
-    return int(fcluster(fastcluster.linkage(distances, "complete", preserve_input=False), 0.5, "distance").max())
 
 
 def _million_in_numpy(sharpe: np.ndarray, skewness: np.ndarray, kurtosis: np.ndarray) -> np.ndarray:
@@ -106,27 +98,6 @@ def _diagnostic_races(returns: np.ndarray) -> Iterator[Race]:
     )
 
 
-def _gate_races(periods: int, candidates: int) -> Iterator[Race]:
-    for title, target, returns in (
-        ("clustering, five families", 1.5, sweep(periods, candidates)),
-        ("clustering, one tight family", 1, sweep(periods, candidates, 1)),
-        ("clustering, one loose family", 1, sweep(periods, candidates, 1, 0.51)),
-    ):
-        yield Race(
-            title,
-            size(returns),
-            target,
-            lambda returns=returns: fc.cluster_trials(returns).effective_trials,
-            partial(baselines.effective_trials, returns),
-            {"fastcluster": partial(_fastcluster_trials, returns)},
-        )
-    returns = sweep(periods, candidates)
-    length = fc.familywise_test(returns, resamples=1).block_length
-    yield Race(
-        "the default gate", size(returns), 4, lambda: fc.gate(returns).passed, partial(baselines.gate, returns, length)
-    )
-
-
 def _by_arch(losses: np.ndarray) -> float:
     found = MCS(losses, 0.05, reps=1000, block_size=35, bootstrap="circular", seed=0)
     found.compute()
@@ -168,7 +139,6 @@ def races() -> Iterator[Race]:
         returns = sweep(*shape)
         yield from (_pbo_race(returns, metric, blocks) for metric in ("sharpe", "mean") for blocks in (16, 20))
         yield from _diagnostic_races(returns)
-        yield from _gate_races(shape[0], min(shape[1], 5000))
     yield from _winner_races()
     rng = np.random.default_rng(0)
     sharpe, skewness, kurtosis = rng.normal(0.1, 0.05, 10**6), rng.uniform(-1, 1, 10**6), rng.uniform(3, 9, 10**6)

@@ -9,7 +9,7 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("rivals", "interfaces", "many", "steering", "options", "books", "scale", "ceilings")
+PARTS = ("grids", "rivals", "interfaces", "many", "steering", "options", "books", "scale", "ceilings")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

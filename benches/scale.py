@@ -2,13 +2,18 @@
 
 import os
 import signal
+import subprocess
+import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import flukecheck as fc
 import numpy as np
+from shapes import SHAPES
 from timing import best_seconds, duration, heading, megabytes, peak_bytes, row, size, sweep
 
 KERNELS: dict[str, Callable[..., object]] = {
@@ -18,11 +23,20 @@ KERNELS: dict[str, Callable[..., object]] = {
     "clustering": fc.cluster_trials,
     "gate": fc.gate,
 }
+_GATE_A_MAP = """
+import concurrent.futures, sys, time, flukecheck as fc
+started, peak = time.perf_counter(), 0
+gating = concurrent.futures.ThreadPoolExecutor().submit(lambda: fc.gate(fc.read_panel(sys.argv[1])))
+while concurrent.futures.wait([gating], 0.01).not_done:
+    peak = max(peak, next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("RssAnon")))
+assert gating.result()
+print(time.perf_counter() - started, peak)
+"""
 
 
-def _large_sweep(periods: int, candidates: int) -> np.ndarray:
+def _large_sweep(periods: int, candidates: int, seed: int = 0) -> np.ndarray:
     """Five families, made in place."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     returns = rng.standard_normal((periods, candidates // 5, 5))
     returns += 1.5 * rng.standard_normal((periods, 1, 5))
     returns *= 0.005
@@ -46,9 +60,43 @@ def _seconds_to_stop(job: Callable[[], object], after_seconds: float) -> float:
         return time.perf_counter() - pressed
 
 
+def _past_the_exact_count() -> None:
+    heading(
+        "Effective trials of 2,520 × 20,000", ["sweep", "exact", "in the gate", "gate", "over PBO and the bootstrap"]
+    )
+    for title, shape in SHAPES.items():
+        returns = shape(2520, 20_000)
+        counts = fc.cluster_trials(returns), fc.gate(returns).cluster_trials
+        gate, *parts = (best_seconds(partial(KERNELS[name], returns)) for name in ("gate", "PBO", "family-wise"))
+        row(title, *(f"{it.effective_trials:,}" for it in counts), duration(gate), f"{gate / sum(parts):.1f}x")
+
+
+def _mapped() -> None:
+    """It needs 10 GB of disk. Pages of the file belong to the system, so only the process's own are counted."""
+    with tempfile.TemporaryDirectory() as folder:
+        returns = np.lib.format.open_memmap(Path(folder, "sweep.npy"), "w+", shape=(2520, 500_000))
+        for first in range(0, len(returns), 40):
+            returns[first : first + 40] = _large_sweep(40, returns.shape[1], first) + np.resize(
+                [1e-3, 0, 0, 0, 0], returns.shape[1]
+            )
+        printed = subprocess.check_output([sys.executable, "-c", _GATE_A_MAP, returns.filename], text=True)
+    seconds, peak_kib = map(float, printed.split())
+    print(f"\nA mapped {size(returns)} sweep that passes takes {duration(seconds)} and {megabytes(1024 * peak_kib)}.")
+
+
 def main() -> None:
+    _past_the_exact_count()
+    _mapped()
     heading("Time, and memory beyond the input", ["size", "input", *KERNELS, "slowest of 8 stops by Ctrl-C"])
-    for shape in ((2520, 1000), (25_200, 1000), (2520, 10_000), (2520, 100_000), (100_000, 50), (1_000_000, 50)):
+    for shape in (
+        (2520, 1000),
+        (25_200, 1000),
+        (2520, 10_000),
+        (2520, 100_000),
+        (252_000, 1000),
+        (100_000, 50),
+        (1_000_000, 50),
+    ):
         returns = _large_sweep(*shape)
         costs = [
             "past its limit" if name == "clustering" and shape[1] > 30_000 else _cost(partial(call, returns))

@@ -142,11 +142,9 @@ def test_a_small_price_is_not_taken_for_cash(risk_free):
     assert fc.Panel(sweep | {"bill": 0.0002 * wander}, risk_free=risk_free, periods_per_year=252).evaluated.all()
 
 
-def test_past_the_clustering_limit_every_candidate_is_a_trial():
+def test_past_the_clustering_limit_the_gate_still_counts_the_trials():
     returns = 0.01 * np.random.default_rng(0).standard_normal((120, 30_001))
-    result = fc.gate(returns, fc.Policy(blocks=4, resamples=99))
-    assert result.cluster_trials is None
-    assert result.deflated_sharpe.effective_trials == 30_001
+    assert fc.gate(returns, fc.Policy(blocks=2, resamples=19)).deflated_sharpe.effective_trials == 30_001
     with refused("limit_exceeded", "30,000"):
         fc.cluster_trials(returns)
 

@@ -20,7 +20,7 @@ for call in (
     lambda: fc.deflated_sharpe(wide),
     lambda: fc.familywise_test(wide, resamples=1_000_001),
     lambda: fc.gate(np.broadcast_to(np.float32(0.01), (50_000, 40_001))),
-    lambda: fc.gate(wide[:, :30_000], fc.Policy(blocks=2, resamples=19), threads=2),
+    lambda: fc.cluster_trials(wide[:, :30_000], threads=2),
 ):
     try:
         call()

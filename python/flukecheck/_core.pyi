@@ -140,6 +140,7 @@ class Clusters:
     labels: _Integers
     clusters: int
     effective_trials: int
+    is_estimated: bool
     raw_trials: int
 
 def cluster_trials(evidence: Evidence, distance_threshold: float) -> Clusters: ...

@@ -103,7 +103,8 @@ def as_gated(
         yield from _in_flight(sweeps, executor, remote, _PATHS_AHEAD, _ARRAYS_AHEAD)
         return
 
-    threads = threads or _core.default_threads()
+    # Reading a file is partly waiting, so by default each core has a second worker to use that time.
+    workers_each, threads = (1 if threads else 2), threads or _core.default_threads()
     workers = max(1, min(threads, len(sweeps)))
     abandoned = threading.Event()
 
@@ -115,7 +116,7 @@ def as_gated(
         with progress(stop_if_abandoned):
             return _evaluate(sweep, token, policy, threads // workers)
 
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="flukecheck")
+    pool = ThreadPoolExecutor(workers_each * workers, thread_name_prefix="flukecheck")
     try:
         yield from _in_flight(sweeps, pool, evaluate, 4 * workers, 2 * workers)
     finally:

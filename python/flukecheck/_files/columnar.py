@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -15,21 +16,32 @@ from .reading import Reading
 _CELL_BYTES = 8
 # Each column takes more of a Parquet file's footer than this.
 _FOOTER_BYTES_A_COLUMN = 50
+# Under this, mapping the file and a query for its size would be much of the whole cost.
+_QUICK_BYTES = 1 << 23
 
 
 def read_parquet(content: Path | bytes, reading: Reading) -> SourceTable:
+    with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
+        is_small = file.seek(-8, io.SEEK_END) < _QUICK_BYTES
+        most_columns = int.from_bytes(file.read(4), "little") // _FOOTER_BYTES_A_COLUMN + 1
+        file.seek(0)
+        content = file.read() if is_small else content
+
     def source() -> Path | io.BytesIO:
         return content if isinstance(content, Path) else io.BytesIO(content)
 
-    scan = pl.scan_parquet(source(), glob=False, hive_partitioning=False)
-    rows = scan.select(pl.len()).collect().item()
-    with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
-        file.seek(-8, io.SEEK_END)
-        most_columns = int.from_bytes(file.read(4), "little") // _FOOTER_BYTES_A_COLUMN
-    # A small file can hold a vast table. Counting columns is slow, so it waits until there is cause.
-    if rows * most_columns * _CELL_BYTES > SMALL_BYTES:
-        _check_size(rows, scan)
-    return from_polars(scan.collect(), lambda: pl.read_parquet_metadata(source()).get("pandas"), reading.day_first)
+    scan = partial(pl.scan_parquet, glob=False, hive_partitioning=False)
+    # A small file can hold a vast table, so only as many rows as surely fit are read before its size is asked for.
+    fitting = SMALL_BYTES // (most_columns * _CELL_BYTES)
+    table = scan(source(), n_rows=fitting).collect() if is_small else None
+    if table is None or table.height == fitting:
+        whole = scan(source())
+        rows = whole.select(pl.len()).collect().item()
+        # Counting columns is slow, so it waits until there is cause.
+        if rows > fitting:
+            _check_size(rows, whole)
+        table = whole.collect()
+    return from_polars(table, lambda: pl.read_parquet_metadata(source()).get("pandas"), reading.day_first)
 
 
 def read_arrow(data: bytes, reading: Reading) -> SourceTable:

@@ -80,6 +80,10 @@ class Policy(format_1.Policy):
     min_annual_sharpe: float | None
 
 
+class Clusters(format_1.Clusters):
+    is_estimated: bool
+
+
 class Familywise(format_1.Familywise):
     seed: Seed  # type: ignore[assignment]
 
@@ -104,6 +108,7 @@ class Record(format_1.Record):
     evidence: Evidence
     policy: Policy
     panel_options: PanelOptions
+    cluster_trials: Clusters | None
     familywise_test: Familywise | None
     search: Search
     method_revision: Annotated[int, Meta(ge=2)]

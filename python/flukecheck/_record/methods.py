@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .._verdict.verdict import Verdict
 
 _OUTCOME = ("passed", "clears", "criteria", "subject", "ranking")
+_MOST_CLUSTERED_EXACTLY = 10_000
 _DIAGNOSTICS = ("deflated_sharpe", "min_track_record", "cluster_trials", "pbo", "familywise_test", "search")
 
 
@@ -51,6 +52,11 @@ CHANGES = [
         "more resamples when a verdict is within resampling error of its limit.",
         (*_OUTCOME, "search", "familywise_test"),
         lambda verdict: verdict._is_resampled_anew,
+    ),
+    MethodChange(
+        "Since 0.2.0 the gate estimates the effective trials of more than 10,000 candidates.",
+        (*_OUTCOME, "search", "deflated_sharpe", "cluster_trials"),
+        lambda verdict: int(verdict.evaluated.sum()) > _MOST_CLUSTERED_EXACTLY,
     ),
 ]
 # The last revision that took only the value on each row's own date.

@@ -22,6 +22,8 @@ class ClusterResult(Result):
     Attributes:
         labels: From 0, by first appearance; −1 for a candidate that was left out.
         effective_trials: The clusters, and one for each candidate that was left out.
+        is_estimated: True in the gate of a very large sweep. The labels are then groups around a sample's clusters,
+            and `effective_trials` is raised so as to err high.
     """
 
     labels: Integers
@@ -29,13 +31,16 @@ class ClusterResult(Result):
     effective_trials: int
     raw_trials: int
     distance_threshold: float
+    is_estimated: bool = False
 
     def __str__(self) -> str:
         opening = [
             f"Effective trials: {self.effective_trials:,} of {self.raw_trials:,} raw, in "
             f"{counted(self.clusters, 'cluster')}.",
             basis_sentence(self),
-            f"Within a cluster, every pair has a correlation of at least {1 - self.distance_threshold:g}.",
+            "They are estimated from a sample, and the count is raised so as to err high."
+            if self.is_estimated
+            else f"Within a cluster, every pair has a correlation of at least {1 - self.distance_threshold:g}.",
         ]
         sizes = np.bincount(self.labels[self.evaluated])
         largest = np.argsort(-sizes, kind="stable")[:SHOWN]
@@ -56,6 +61,7 @@ def cluster_result(found: _core.Clusters, distance_threshold: float, shared: Fie
         effective_trials=found.effective_trials,
         raw_trials=found.raw_trials,
         distance_threshold=distance_threshold,
+        is_estimated=found.is_estimated,
     )
 
 

@@ -1,7 +1,7 @@
 """The digest of the evidence. What is hashed, and how, is part of the record's format and must not change."""
 
 import json
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -56,8 +56,11 @@ def digest_of(panel: Panel, each_candidate: bytes, other_series: Mapping[str, Fl
     return EvidenceDigest(whole, *parts, factors=factors, _each_candidate=each_candidate)
 
 
-def digest_of_names(names: Iterable[Hashable]) -> str:
-    return digest_of_bytes(json.dumps(list(map(name_text, names)), separators=(",", ":")).encode())
+def digest_of_names(names: Sequence[Hashable]) -> str:
+    has_levels = any(issubclass(kind, tuple) for kind in set(map(type, names)))
+    return digest_of_bytes(
+        json.dumps(list(map(name_text if has_levels else str, names)), separators=(",", ":")).encode()
+    )
 
 
 def digest_of_parts(*parts: str | None, factors: str | None) -> str:

@@ -84,7 +84,9 @@ def trials(result: Verdict) -> str:
     deflated, clusters = result.deflated_sharpe, result.cluster_trials
     evaluated = int(result.evaluated.sum())
     parts = [counted(evaluated, "candidate") if clusters is None else counted(clusters.clusters, "cluster")]
-    if clusters is not None and clusters.clusters == 1:
+    if clusters is not None and clusters.is_estimated:
+        parts[0] += " estimated from a sample, and counted so as to err high"
+    elif clusters is not None and clusters.clusters == 1:
         parts[0] += " counted as 2"
     extra = {"left out": len(result.candidates) - evaluated, "unseen": result.unseen_trials}
     parts += [f"{count:,} {kind}" for kind, count in extra.items() if count]

@@ -7,7 +7,7 @@ use crate::scan::Evidence;
 result_class! {
     Clusters(found: cluster::Clusters)
     arrays { labels: i64 }
-    values { clusters: usize, effective_trials: usize, raw_trials: usize = found.labels.len() }
+    values { clusters: usize, effective_trials: usize, is_estimated: bool, raw_trials: usize = found.labels.len() }
 }
 
 #[pyfunction]

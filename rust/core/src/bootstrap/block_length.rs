@@ -10,6 +10,7 @@ use crate::runtime::parallel::Runner;
 
 /// A week of trading days, which shows smoothing, overlap and a late echo.
 const LAGS: usize = 5;
+const PERIODS_AT_ONCE: usize = 2048;
 /// Past this the length that is called for grows without bound, and is cut by [`MIN_CHOSEN_BLOCKS`] in any case.
 const MAX_AUTOCORRELATION: f64 = 0.95;
 /// Twice Andrews' scale for Bartlett weights: his bandwidth gives the best estimate, and a test needs less bias.
@@ -33,26 +34,39 @@ pub fn check(length: usize, periods: usize) -> Result<usize> {
 pub fn choose(evidence: &Evidence, columns: &[usize], runner: &Runner) -> Result<usize> {
     let periods = evidence.periods();
     runner.announce("Measuring serial correlation", 0, 1);
-    let by_tile = evidence.matrix.map_tiles(columns, 4 * periods, runner, |columns, tile| {
+    let add = |products: &mut Option<[Row; LAGS]>, columns: &[usize], tile: &mut [Row]| {
         evidence.normalise(runner.level, columns, tile);
-        let largest = dispatch!(runner.level, simd => largest_autocorrelations(simd, tile));
-        let need = |(&column, largest): (&usize, f64)| {
-            andrews_alpha(largest.min(MAX_AUTOCORRELATION)) * evidence.moments[column].periods as f64
-        };
-        Ok(columns.iter().zip(largest).map(need).fold(0.0, f64::max))
-    })?;
-    let measured = SCALE * libm::cbrt(by_tile.into_iter().fold(0.0, f64::max));
+        dispatch!(runner.level, simd => add_lagged_products(simd, products, tile));
+        Ok(())
+    };
+    let by_tile = evidence.matrix.fold_tiles(
+        columns,
+        &evidence.matrix.stretches(PERIODS_AT_ONCE, LAGS),
+        4 * periods,
+        runner,
+        add,
+    )?;
+    let need = |(place, &column): (usize, &usize)| {
+        let largest = by_tile[place / LANES].iter().flatten().map(|row| row.0[place % LANES].abs()).fold(0.0, f64::max);
+        andrews_alpha(largest.min(MAX_AUTOCORRELATION)) * evidence.moments[column].periods as f64
+    };
+    let measured = SCALE * libm::cbrt(columns.iter().enumerate().map(need).fold(0.0, f64::max));
     let least = MIN_SHARE_OF_ROOT * (periods as f64).sqrt();
     Ok((measured.max(least).round() as usize).min(periods / MIN_CHOSEN_BLOCKS))
 }
 
-/// In magnitude, at lags 1 to [`LAGS`], among columns whose squares sum to 1.
+/// At lags 1 to [`LAGS`]. The first rows of any stretch but the first were the last of the one before.
 #[inline(always)]
-fn largest_autocorrelations<S: Simd>(simd: S, tile: &[Row]) -> [f64; LANES] {
+fn add_lagged_products<S: Simd>(simd: S, so_far: &mut Option<[Row; LAGS]>, tile: &[Row]) {
     let mut products = [f64x8::splat(simd, 0.0); LAGS];
-    for (period, row) in tile[..LAGS].iter().enumerate() {
-        for lag in 1..=period {
-            products[lag - 1] += row.load(simd) * tile[period - lag].load(simd);
+    for (lag, product) in (1..).zip(&mut products) {
+        match so_far {
+            Some(rows) => *product = rows[lag - 1].load(simd),
+            None => {
+                for period in lag..LAGS {
+                    *product += tile[period].load(simd) * tile[period - lag].load(simd);
+                }
+            }
         }
     }
     for rows in tile.windows(LAGS + 1) {
@@ -60,5 +74,5 @@ fn largest_autocorrelations<S: Simd>(simd: S, tile: &[Row]) -> [f64; LANES] {
             products[lag - 1] = rows[LAGS].load(simd).mul_add_precise(rows[LAGS - lag].load(simd), products[lag - 1]);
         }
     }
-    std::array::from_fn(move |lane| products.iter().map(|lanes| lanes[lane].abs()).fold(0.0, f64::max))
+    *so_far = Some(products.map(|lanes| Row(lanes.to_array())));
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use crate::data::matrix::{LANES, Matrix};
+use crate::data::matrix::{LANES, Matrix, Row};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
@@ -26,28 +26,34 @@ fn encoded(value: f64) -> [u8; 8] {
 pub fn of_candidates(matrix: Matrix, runner: &Runner) -> Result<Vec<[u8; blake3::OUT_LEN]>> {
     runner.announce("Taking the digest", 0, 1);
     let columns: Vec<usize> = (0..matrix.candidates).collect();
-    let tiles = matrix.raw().map_tiles(
-        &columns,
-        NANOSECONDS_TO_FINISH * LANES + 12 * matrix.periods,
-        runner,
-        |columns, tile| {
-            let mut bytes = [[0; 8]; VALUES_AT_ONCE];
-            let mut of_lane = |lane: usize| {
-                let mut hasher = blake3::Hasher::new();
-                for rows in tile.chunks(VALUES_AT_ONCE) {
-                    dispatch!(runner.level, _ => {
-                        for (target, row) in bytes.iter_mut().zip(rows) {
-                            *target = encoded(row.0[lane]);
-                        }
-                    });
-                    hasher.update(bytes[..rows.len()].as_flattened());
+    let add = |hashers: &mut Hashers, columns: &[usize], tile: &mut [Row]| {
+        let mut bytes = [[0; 8]; VALUES_AT_ONCE];
+        hashers.going.resize_with(columns.len(), blake3::Hasher::new);
+        for (lane, hasher) in hashers.going.iter_mut().enumerate() {
+            dispatch!(runner.level, _ => {
+                for (target, row) in bytes.iter_mut().zip(&*tile) {
+                    *target = encoded(row.0[lane]);
                 }
-                *hasher.finalize().as_bytes()
-            };
-            Ok((0..columns.len()).map(&mut of_lane).collect::<Vec<_>>())
-        },
-    )?;
-    Ok(tiles.concat())
+            });
+            hasher.update(bytes[..tile.len()].as_flattened());
+        }
+        hashers.periods += tile.len();
+        if hashers.periods == matrix.periods {
+            hashers.digests = std::mem::take(&mut hashers.going).iter().map(|it| *it.finalize().as_bytes()).collect();
+        }
+        Ok(())
+    };
+    let nanoseconds = NANOSECONDS_TO_FINISH * LANES + 12 * matrix.periods;
+    let tiles = matrix.raw().fold_tiles(&columns, &matrix.stretches(VALUES_AT_ONCE, 0), nanoseconds, runner, add)?;
+    Ok(tiles.into_iter().flat_map(|hashers| hashers.digests).collect())
+}
+
+/// A tile's digests. A hasher is large, so each is let go as soon as it has had every period.
+#[derive(Default)]
+struct Hashers {
+    going: Vec<blake3::Hasher>,
+    periods: usize,
+    digests: Vec<[u8; blake3::OUT_LEN]>,
 }
 
 /// Format 1's digest of the raw values: of their shape, then of the digest of each eight columns, row by row.

@@ -56,7 +56,7 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
-    fn rows(&mut self, count: usize) -> Result<(&mut [Row], &mut Option<Box<Self>>)> {
+    pub fn rows(&mut self, count: usize) -> Result<(&mut [Row], &mut Option<Box<Self>>)> {
         let needed = (count + 1) * LANES;
         if self.values.len() < needed {
             self.values = zeroed(needed, "Reading the returns")?;
@@ -120,22 +120,53 @@ impl<'a> Matrix<'a> {
         runner: &Runner,
         work: impl Fn(&[usize], &mut [Row]) -> Result<Answer> + Sync,
     ) -> Result<Vec<Answer>> {
-        let tiles = columns.len().div_ceil(LANES);
+        let once = |answer: &mut Option<Answer>, columns: &[usize], tile: &mut [Row]| {
+            work(columns, tile).map(|it| *answer = Some(it))
+        };
+        let whole = self.stretches(self.periods, 0);
+        Ok(self.fold_tiles(columns, &whole, nanoseconds_per_tile, runner, once)?.into_iter().flatten().collect())
+    }
+
+    /// The same for work that can take a tile in `stretches` of periods, which stay in the cache however many there are.
+    pub(crate) fn fold_tiles<State: Default + Send>(
+        &self,
+        columns: &[usize],
+        stretches: &[Range<usize>],
+        nanoseconds_per_tile: usize,
+        runner: &Runner,
+        add: impl Fn(&mut State, &[usize], &mut [Row]) -> Result<()> + Sync,
+    ) -> Result<Vec<State>> {
+        let (tiles, longest) = (columns.len().div_ceil(LANES), stretches.iter().map(Range::len).max().unwrap_or(1));
         let tiles_per_strip = match self.lines {
-            Lines::Periods(_) => (STRIP_BYTES / size_of::<Row>() / self.periods).min(tiles / 16),
             Lines::Candidates(_) => 1,
+            // Memory sets the pace, so few wide strips are better than many that share the work evenly.
+            Lines::Periods(_) if self.periods > 8 * longest.max(PERIODS_AT_ONCE) => tiles.div_ceil(runner.threads()),
+            Lines::Periods(_) => (STRIP_BYTES / size_of::<Row>() / longest).min(tiles / 16),
         };
         let strips = columns.chunks(LANES * tiles_per_strip.clamp(1, MAX_STRIP_TILES));
-        let answers = runner.map(strips, tiles * nanoseconds_per_tile, |(), strip| {
+        let states = runner.map(strips, tiles * nanoseconds_per_tile, |(), strip| {
             let mut buffer =
                 Buffer { values: runner.spare_room.lock().unwrap().pop().unwrap_or_default(), spare: None };
-            let tiles = self.read(runner, strip, 0..self.periods, &mut buffer)?.chunks_mut(self.periods);
-            let answers =
-                strip.chunks(LANES).zip(tiles).map(|(columns, tile)| work(columns, tile)).collect::<Result<Vec<_>>>();
+            let mut states = Vec::from_iter(strip.chunks(LANES).map(|_| State::default()));
+            for stretch in stretches {
+                let tiles = self.read(runner, strip, stretch.clone(), &mut buffer)?.chunks_mut(stretch.len());
+                states
+                    .iter_mut()
+                    .zip(strip.chunks(LANES).zip(tiles))
+                    .try_for_each(|(state, (own, tile))| add(state, own, tile))?;
+            }
             runner.spare_room.lock().unwrap().push(buffer.values);
-            answers
+            Ok(states)
         })?;
-        Ok(answers.into_iter().flatten().collect())
+        Ok(states.into_iter().flatten().collect())
+    }
+
+    /// Stretches of `length` periods, each of which also takes in the `overlap` after it.
+    pub(crate) fn stretches(&self, length: usize, overlap: usize) -> Vec<Range<usize>> {
+        (0..self.periods - overlap)
+            .step_by(length)
+            .map(|first| first..self.periods.min(first + length + overlap))
+            .collect()
     }
 
     /// Copies `periods` of ascending `columns` into `buffer`, one tile after another, less the baseline and the hedge.
@@ -150,7 +181,7 @@ impl<'a> Matrix<'a> {
         for offset in (0..periods.len()).step_by(PERIODS_AT_ONCE) {
             let some = periods.start + offset..periods.end.min(periods.start + offset + PERIODS_AT_ONCE);
             if let Lines::Periods(rows) = self.lines {
-                let (rows, targets) = (&rows[some.start..periods.end], &mut tiles[offset..]);
+                let (rows, targets) = (&rows[some.start..], &mut tiles[offset..]);
                 dispatch!(runner.level, _ => copy_rows(rows, some.len(), columns, targets, periods.len()));
             }
             for (columns, tile) in columns.chunks(LANES).zip(tiles.chunks_mut(periods.len())) {

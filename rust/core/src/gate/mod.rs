@@ -11,7 +11,7 @@ mod trials;
 use crate::data::evidence::Evidence;
 use crate::runtime::error::{Code, Error, Result, ensure};
 use crate::runtime::parallel::Runner;
-use crate::statistics::cluster::{Clusters, cluster_trials};
+use crate::statistics::cluster::{self, Clusters};
 use crate::statistics::cscv::{self, Metric, Overfitting};
 use crate::statistics::dsr::{self, Deflated};
 use crate::statistics::estimates::{Estimates, PathSharpes};
@@ -112,7 +112,9 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
     let mut family = Family::run(evidence, net_of_beta.as_ref(), interest, &active, policy, unseen_trials, runner)?;
     let pbo = cscv::pbo(evidence, policy.blocks, Metric::Sharpe, 0.0, submission.strict, runner);
     let pbo = required_if(policy.max_pbo.is_some(), pbo)?;
-    let cluster_trials = required_if(false, cluster_trials(evidence, policy.distance_threshold, runner))?;
+    let is_exact = submission.strict && evidence.evaluated.len() <= cluster::MAX_CANDIDATES;
+    let count_trials = if is_exact { cluster::cluster_trials } else { cluster::count_trials };
+    let cluster_trials = required_if(false, count_trials(evidence, policy.distance_threshold, runner))?;
 
     let confidence = policy.min_dsr.unwrap_or(USUAL_CONFIDENCE);
     let eligible = submission.candidate.as_ref().map_or(active.as_slice(), std::slice::from_ref);

@@ -11,9 +11,9 @@ pub fn proven_losers(test: &Familywise) -> Vec<usize> {
     (0..test.t_statistic.len()).filter(is_proven).collect()
 }
 
-/// Without clusters (one candidate, or too many), every candidate is a trial.
+/// One cluster counts as two. With a single candidate there are none.
 pub fn count(evidence: &Evidence, clusters: Option<&Clusters>, unseen_trials: usize, losers: &[usize]) -> Trials {
-    let in_panel = clusters.map_or(evidence.candidates(), |it| it.clusters.max(2) + evidence.left_out());
+    let in_panel = clusters.map_or(evidence.candidates(), |it| it.effective_trials.max(2 + evidence.left_out()));
     // Sharpe ratios that were never seen vary at least as those of skill-less strategies do.
     let blind = unseen_trials > 0 || (evidence.evaluated.len() == 1 && evidence.left_out() > 0);
     let least_variance = if blind { variance_by_luck(evidence) } else { 0.0 };

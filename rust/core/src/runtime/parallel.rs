@@ -15,7 +15,7 @@ use crate::runtime::simd;
 pub const MAX_THREADS: usize = 1024;
 const REPORT_INTERVAL: Duration = Duration::from_millis(40);
 /// Below this much work, waking another thread costs more than it saves.
-const INLINE_NANOSECONDS: usize = 150_000;
+const INLINE_NANOSECONDS: usize = 80_000;
 
 /// Pools that no call is using, with the process that made each. A forked child inherits the list but not the threads.
 static IDLE_POOLS: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());

@@ -29,7 +29,7 @@ fn at_most_avx2(best: Level) -> Level {
 /// Hints that `values[at]` will soon be read. `at` may be past the end.
 #[inline(always)]
 #[allow(unsafe_code, unused_variables, reason = "the intrinsic is x86's alone")]
-pub fn prefetch(values: &[f64], at: usize) {
+pub fn prefetch<T>(values: &[T], at: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has the instruction, and it cannot fault on any address.
     unsafe {

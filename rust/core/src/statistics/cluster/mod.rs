@@ -1,5 +1,8 @@
 //! Effective trials: complete-linkage clusters of the candidates, on 1 − Pearson correlation.
 
+mod copies;
+mod estimate;
+mod exact;
 mod linkage;
 mod screen;
 
@@ -7,6 +10,8 @@ use crate::data::correlation;
 use crate::data::evidence::Evidence;
 use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
+use exact::Exact;
+use linkage::Pairs;
 use screen::Component;
 
 pub const MAX_CANDIDATES: usize = 30_000;
@@ -14,14 +19,19 @@ pub const MAX_CANDIDATES: usize = 30_000;
 const STEPS_PER_UNIT: f64 = (1u64 << 40) as f64;
 /// A component this large is worth all the threads.
 const LARGE_COMPONENT: usize = 256;
+/// Past this many, the exact count would take most of a gate's time.
+const MAX_COUNTED_EXACTLY: usize = 10_000;
+/// This few columns fill one panel of the exact product, which then costs no more than a single-precision one.
+const FEW: usize = 24;
 
 #[derive(Debug, Clone)]
 pub struct Clusters {
     /// Numbered from 0 by first appearance, and −1 for a candidate that was left out.
     pub labels: Vec<i64>,
     pub clusters: usize,
-    /// The clusters, and one for each candidate that was left out.
+    /// The clusters, or an estimate that errs high, and one for each candidate that was left out.
     pub effective_trials: usize,
+    pub is_estimated: bool,
 }
 
 pub(crate) fn check_threshold(distance_threshold: f64) -> Result<()> {
@@ -40,42 +50,97 @@ pub fn cluster_trials(evidence: &Evidence, distance_threshold: f64, runner: &Run
     ensure!(
         count <= MAX_CANDIDATES,
         LimitExceeded,
-        "Clustering takes at most 30,000 candidates, not {count}. Declare effective_trials=, or use gate, which then \
-         counts every candidate as a trial."
+        "Clustering takes at most 30,000 candidates, not {count}. Declare effective_trials=, or use gate, which \
+         estimates the count for any number."
     );
+    clusters_by(evidence, runner, |distinct| Ok((firsts(evidence, distinct, distance_threshold, runner)?, None)))
+}
 
-    let link = |component: &Component| -> Result<Vec<usize>> {
-        let columns = &component.columns;
-        if component.is_one_cluster {
-            return Ok(vec![columns[0]; columns.len()]);
-        }
-        let mut distances = correlation::condensed::<f64>(evidence, columns, runner)?;
-        runner.announce("Clustering", 0, 1);
-        runner.map(distances.chunks_mut(1 << 16), columns.len() * columns.len() / 4, |(), correlations| {
-            correlations.iter_mut().for_each(|value| *value = in_steps(1.0 - *value));
-            Ok(())
-        })?;
-        let firsts = linkage::complete(&mut distances, columns.len(), in_steps(distance_threshold), runner)?;
-        Ok(firsts.into_iter().map(|first| columns[first]).collect())
-    };
-    let mut components = screen::components(evidence, distance_threshold, runner)?;
-    components.sort_by_key(|component| std::cmp::Reverse(component.columns.len()));
-    let (large, small) = components.split_at(components.partition_point(|it| it.columns.len() >= LARGE_COMPONENT));
-    let mut firsts = large.iter().map(link).collect::<Result<Vec<_>>>()?;
-    let unsettled: usize = small.iter().filter(|it| !it.is_one_cluster).map(|it| it.columns.len()).sum();
-    runner.announce("Clustering", 0, 1);
-    firsts.extend(runner.map(small.iter(), 2 * unsettled * evidence.periods(), |(), component| link(component))?);
-
-    let mut first_of = vec![0; evidence.candidates()];
-    for (component, firsts) in components.iter().zip(firsts) {
-        component.columns.iter().zip(firsts).for_each(|(&column, first)| first_of[column] = first);
+/// The same for up to 10,000 candidates, and for more an estimate in near-linear time.
+pub fn count_trials(evidence: &Evidence, distance_threshold: f64, runner: &Runner) -> Result<Clusters> {
+    if evidence.evaluated.len() <= MAX_COUNTED_EXACTLY {
+        return cluster_trials(evidence, distance_threshold, runner);
     }
-    let (mut labels, mut clusters) = (vec![-1; evidence.candidates()], 0);
+    clusters_by(evidence, runner, |distinct| estimate::firsts_and_count(evidence, distinct, distance_threshold, runner))
+}
+
+/// `group` gives each distinct column a column that stands for its cluster, and their count if it is only estimated.
+fn clusters_by(
+    evidence: &Evidence,
+    runner: &Runner,
+    group: impl Fn(&[usize]) -> Result<(Vec<usize>, Option<usize>)>,
+) -> Result<Clusters> {
+    let mut standing_for = copies::originals(evidence, &evidence.evaluated, runner)?;
+    let distinct = Vec::from_iter(evidence.evaluated.iter().copied().filter(|&column| standing_for[column] == column));
+    let ((groups, estimate), original_of) = (group(&distinct)?, standing_for.clone());
+    distinct.iter().zip(groups).for_each(|(&column, group)| standing_for[column] = group);
+    let (mut labels, mut label_of, mut clusters) =
+        (vec![-1; evidence.candidates()], vec![None; evidence.candidates()], 0);
     for &column in &evidence.evaluated {
-        labels[column] = if first_of[column] == column { clusters as i64 } else { labels[first_of[column]] };
-        clusters += usize::from(first_of[column] == column);
+        labels[column] = *label_of[standing_for[original_of[column]]].get_or_insert_with(|| {
+            clusters += 1;
+            clusters as i64 - 1
+        });
     }
-    Ok(Clusters { labels, clusters, effective_trials: clusters + evidence.left_out() })
+    let effective_trials = estimate.unwrap_or(clusters) + evidence.left_out();
+    Ok(Clusters { labels, clusters, effective_trials, is_estimated: estimate.is_some() })
+}
+
+/// For each of the ascending `columns`, the first column of its cluster.
+fn firsts(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Vec<usize>> {
+    if columns.len() <= FEW {
+        return firsts_in_double_precision(evidence, columns, distance_threshold, runner);
+    }
+    let (closeness, error) = (
+        correlation::condensed::<f32>(evidence, columns, runner)?,
+        correlation::single_precision_error(evidence.periods()),
+    );
+    let all = Pairs { closeness: &closeness, count: columns.len(), items: &[], error, limit: 1.0 - distance_threshold };
+    let link = |Component { items, is_one_cluster }: &Component| -> Result<Vec<usize>> {
+        let own = Vec::from_iter(items.iter().map(|&item| columns[item]));
+        if *is_one_cluster {
+            return Ok(vec![own[0]; own.len()]);
+        }
+        let mut exact = Exact::among(&own, evidence);
+        let distance = |a: usize, b: usize| Ok(exact.correlation([a, b], runner)?.map(|it| in_steps(1.0 - it)));
+        match linkage::complete(&Pairs { items, ..all }, in_steps(distance_threshold), distance, runner)? {
+            Some(places) => Ok(places.into_iter().map(|place| own[place]).collect()),
+            None => firsts_in_double_precision(evidence, &own, distance_threshold, runner),
+        }
+    };
+    let mut components = screen::components(&all, runner)?;
+    components.sort_by_key(|component| std::cmp::Reverse(component.items.len()));
+    let (large, small) = components.split_at(components.partition_point(|it| it.items.len() >= LARGE_COMPONENT));
+    let mut linked = large.iter().map(link).collect::<Result<Vec<_>>>()?;
+    let unsettled: usize = small.iter().filter(|it| !it.is_one_cluster).map(|it| it.items.len()).sum();
+    runner.announce("Clustering", 0, 1);
+    linked.extend(runner.map(small.iter(), 600 * unsettled, |(), component| link(component))?);
+
+    let mut firsts = vec![0; columns.len()];
+    for (component, linked) in components.iter().zip(linked) {
+        component.items.iter().zip(linked).for_each(|(&item, first)| firsts[item] = first);
+    }
+    Ok(firsts)
+}
+
+/// For a few columns, or ones with so many near ties that single precision settles little.
+fn firsts_in_double_precision(
+    evidence: &Evidence,
+    columns: &[usize],
+    distance_threshold: f64,
+    runner: &Runner,
+) -> Result<Vec<usize>> {
+    let (mut closeness, count) = (correlation::condensed::<f64>(evidence, columns, runner)?, columns.len());
+    runner.announce("Clustering", 0, 1);
+    runner.map(closeness.chunks_mut(1 << 16), count * count / 4, |(), correlations| {
+        correlations.iter_mut().for_each(|value| *value = -in_steps(1.0 - *value));
+        Ok(())
+    })?;
+    let (threshold, items) = (in_steps(distance_threshold), &Vec::from_iter(0..count));
+    let pairs = Pairs { closeness: &closeness, count, items, error: 0.0, limit: -threshold };
+    let places =
+        linkage::complete(&pairs, threshold, |_, _| Ok(None), runner)?.expect("exact distances need no others");
+    Ok(places.into_iter().map(|place| columns[place]).collect())
 }
 
 fn in_steps(distance: f64) -> f64 {

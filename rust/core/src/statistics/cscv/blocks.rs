@@ -68,17 +68,17 @@ impl BlockStatistics {
 }
 
 fn tabulate(evidence: &Evidence, splits: &Splits, sharpe: bool, runner: &Runner) -> Result<Vec<Block>> {
-    let tiles = evidence.matrix.map_tiles(&evidence.evaluated, 3 * evidence.periods(), runner, |columns, tile| {
+    let add = |(done, table): &mut (usize, Vec<Block>), columns: &[usize], rows: &mut [Row]| {
         let scale = Row::of(columns, |column| 1.0 / evidence.moments[column].size);
-        let mut table = vec![Block::default(); splits.blocks * columns.len()];
-        for block in 0..splits.blocks {
-            let lanes =
-                dispatch!(runner.level, simd => reduce(simd, &tile[splits.rows(block)], sharpe.then_some(&scale)));
-            table.iter_mut().skip(block).step_by(splits.blocks).zip(lanes).for_each(|(slot, lane)| *slot = lane);
-        }
-        Ok(table)
-    })?;
-    Ok(tiles.concat())
+        let lanes = dispatch!(runner.level, simd => reduce(simd, rows, sharpe.then_some(&scale)));
+        table.resize(splits.blocks * columns.len(), Block::default());
+        table.iter_mut().skip(*done).step_by(splits.blocks).zip(lanes).for_each(|(slot, lane)| *slot = lane);
+        *done += 1;
+        Ok(())
+    };
+    let blocks = Vec::from_iter((0..splits.blocks).map(|block| splits.rows(block)));
+    let tiles = evidence.matrix.fold_tiles(&evidence.evaluated, &blocks, 3 * evidence.periods(), runner, add)?;
+    Ok(tiles.into_iter().flat_map(|(_, table)| table).collect())
 }
 
 /// How far apart values near `level` may be, as a share of the column's size, and still differ only by rounding.
