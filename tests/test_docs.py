@@ -10,6 +10,7 @@ from types import ModuleType
 
 import flukecheck as fc
 import pytest
+from headlines import headlines
 from sweeps import CLEAN_CSV
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +24,6 @@ def beside_a_sweep(tmp_path, monkeypatch):
     shutil.copy(CLEAN_CSV, "sweep.csv")
     Path("tonight").mkdir()
     shutil.copy(CLEAN_CSV, "tonight")
-    shutil.copytree(CLEAN_CSV.parent, "tests/data/samples")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -66,11 +66,27 @@ def test_every_error_code_is_documented_and_known_to_python():
     assert set(fc._core.ERROR_CODES) <= set(fc.ErrorCode)
 
 
-def test_the_demo(monkeypatch, capsys):
+def test_the_demo_tells_the_tutorials_story(monkeypatch, capsys):
+    """What the page says of the Optuna study is checked here, since its digits depend on Optuna's version."""
     monkeypatch.setattr(sys, "argv", ["demo.py"])
-    runpy.run_path(ROOT / "examples" / "demo.py")
-    assert re.findall("^(PASS|FAIL)", capsys.readouterr().out, re.MULTILINE) == ["PASS", "FAIL"]
-    assert Path("build/demo/against_cash.html").exists()
+    names = runpy.run_path(ROOT / "examples" / "demo.py")["namespace"]
+    printed = capsys.readouterr().out
+    assert re.findall("^(PASS|FAIL|REPRODUCED|DIFFERENT):", printed, re.MULTILINE) == [
+        "PASS",
+        *["FAIL"] * 3,
+        "REPRODUCED",
+        "DIFFERENT",
+    ]
+    assert "it passes: True. As it really was made: False." in printed
+    assert "Search: steered." in printed
+    holdout = names["confirmed"].search.holdout
+    assert names["study"].best_value > 1
+    assert holdout.sharpe_after[0] < holdout.sharpe_before[0] / 2
+    assert Path("build/demo/grid.html").exists()
+
+
+def test_the_readmes_figures_are_the_measured_ones():
+    assert headlines() in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_a_users_script_passes_strict_mypy():

@@ -65,7 +65,7 @@ def test_the_gate_gives_the_same_beside_the_lower_bound():
     assert (result.expected_sharpe.expected_sharpe, result.expected_sharpe_withheld) == (alone.expected_sharpe, None)
     expected, bound = alone.annual_expected_sharpe, result.annual_sharpe_lower_bound[0]
     assert bound < expected < alone.annual_sharpe
-    sentence = f"expect about {expected:#.3g}. Its lower bound is {bound:#.3g}."
+    sentence = f"expect about {expected:#.3g}. Its lower bound, the least that the evidence supports, is {bound:#.3g}."
     assert sentence in words(result)
     assert sentence in result.to_html()
     assert sentence in words(fc.GateResult.from_json(result.to_json()))
@@ -75,7 +75,7 @@ def test_a_steered_search_has_it_withheld_or_from_its_holdout():
     returns = Trials(np.random.default_rng(0), 1250).run(STEERED["add what helps"], 100)
     result = fc.gate(returns, fc.Policy(min_dsr=None))
     assert (result.expected_sharpe, result.expected_sharpe_withheld) == (None, "steered")
-    assert "What to expect is withheld" in str(result)
+    assert "No figure is given: a steered search" in str(result)
     assert fc.gate(noise(), search="steered").expected_sharpe_withheld == "steered"
 
     held_out = fc.gate(returns, searched_until=624)

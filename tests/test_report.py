@@ -63,7 +63,7 @@ def test_a_picture_says_what_it_lacks(result):
 
 def test_the_page(result):
     page = result.to_html()
-    assert page.count("<img") == len({*fc.plot.__all__} - {"reruns"})
+    assert page.count("<img") == len({*fc.plot.__all__} - {"reruns", "parameter_map"})
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)"', page))

@@ -48,7 +48,7 @@ def test_a_real_edge_passes_and_is_recorded():
     assert reruns.p_value.tolist() == ((1 + as_good) / 100).tolist()
     assert len(json.loads(result.to_json())["search"]["reruns"]["null_winners"]) == 99
     assert str(fc.GateResult.from_json(result.to_json())) == str(result)
-    assert result.to_html().count("<img") == len(fc.plot.__all__)
+    assert result.to_html().count("<img") == len({*fc.plot.__all__} - {"parameter_map"})
 
     verification = fc.verify(result.to_json(), fade_moves(REVERTING))
     assert verification

@@ -35,6 +35,14 @@ class CombinatorialPurgedCV:
         label_start: When each label starts. By default, the index of `label_end` if that is a pandas series of times,
             and otherwise the row number.
         embargo: Further rows dropped after the purge that follows a test fold.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> splitter = fc.CombinatorialPurgedCV(folds=6, test_folds=2, gap=5)
+        >>> train, test = next(splitter.split(returns))
+        >>> splitter.get_n_splits(), len(train), len(test)
+        (15, 835, 420)
     """
 
     def __init__(

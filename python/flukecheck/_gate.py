@@ -12,6 +12,7 @@ from ._base.arguments import PathSharpes, as_count, as_word, invalid, paths_by_c
 from ._base.errors import ErrorCode, EvidenceError
 from ._base.exports import public
 from ._base.names import columns_of
+from ._base.page import Page
 from ._panel import Panel, evidence_of
 from ._panel.market import market_of
 from ._panel.options import Bound
@@ -27,10 +28,10 @@ from ._statistics.result import NOT_STORED, shared_fields
 from ._verdict.criteria import Criteria, Criterion
 from ._verdict.digest import digest_of
 from ._verdict.holdout import Shortlist, held_out
+from ._verdict.page import verdict_page
 from ._verdict.policy import DEFAULT_POLICY, Policy, core_policy
 from ._verdict.search import Declared, Search, examined, search_for_core
 from ._verdict.verdict import Verdict
-from ._verdict.wording import verdict_text
 
 _MAY_HIDE_AN_IMPOSTOR = (ErrorCode.TOO_DEPENDENT, ErrorCode.TOO_FEW_ROWS, ErrorCode.ZERO_STANDARD_ERROR)
 
@@ -42,13 +43,21 @@ class GateResult(Verdict):
 
     _loaded_from: dict[str, Any] | None = field(default=None, metadata=NOT_STORED)
 
-    def __str__(self) -> str:
-        return verdict_text(self)
+    def _page(self) -> Page:
+        return verdict_page(self)
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
         """The audit record. With `path`, it is also written there, whole or not at all.
 
         A result that was loaded from a record gives that record back, in the format that it had.
+
+        Examples:
+            >>> import flukecheck as fc, numpy as np
+            >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+            >>> returns[:, 7] += 0.002
+            >>> record = fc.gate(returns).to_json("verdict.json")
+            >>> fc.GateResult.from_json(record).passed
+            True
         """
         from ._record.json_values import json_text
         from ._record.writing import record_of
@@ -56,7 +65,15 @@ class GateResult(Verdict):
         return _saved(json_text(self._loaded_from or record_of(self)), path)
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
-        """A self-contained report, which needs the `plot` extra. With `path`, it is also written there."""
+        """A self-contained report, which needs the `plot` extra. With `path`, it is also written there.
+
+        Examples:
+            >>> import flukecheck as fc, numpy as np
+            >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+            >>> returns[:, 7] += 0.002
+            >>> fc.gate(returns).to_html("verdict.html").startswith("<!DOCTYPE html>")
+            True
+        """
         from ._report import report_page
 
         return _saved(report_page(self), path)
@@ -120,6 +137,16 @@ def gate(
 
     Raises:
         EvidenceError: The evidence cannot support a verdict. That is neither a pass nor a fail.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.gate(returns).passed
+        False
+        >>> returns[:, 7] += 0.002
+        >>> result = fc.gate(fc.Panel(returns, periods_per_year=252))
+        >>> result.passed, result.candidates[result.subject]
+        (True, 7)
     """
     limits, unseen_trials = core_policy(policy), as_count("unseen_trials", unseen_trials)
     if search is not None and as_word("search", search) not in get_args(Declared):

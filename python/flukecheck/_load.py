@@ -62,6 +62,15 @@ def read_panel(
 
     Raises:
         EvidenceError: The file cannot be read, is ambiguous, or cannot support a verdict.
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> with open("tiny.csv", "w") as file:
+        ...     print("date,fast,slow", "2024-01-02,0.01,0.002", "2024-01-03,-0.02,0.004", file=file, sep="\\n")
+        ...     print("2024-01-04,0.004,-0.003", "2024-01-05,0.007,0.001", file=file, sep="\\n")
+        >>> panel = fc.read_panel("tiny.csv")
+        >>> panel.candidates, panel.periods_per_year
+        (('fast', 'slow'), 252.0)
     """
     if not (is_file(path) or names_many(path)):
         raise invalid(

@@ -10,7 +10,7 @@ from . import _core
 from ._base.errors import EvidenceError
 from ._base.exports import public
 from ._base.names import label, listing
-from ._base.text import page, wrapped
+from ._base.page import Item, Page
 from ._files.reading import READING_OPTIONS
 from ._gate import GateResult, gate, judge
 from ._load import load_panel
@@ -74,11 +74,13 @@ class Verification:
             opening = "DIFFERENT: the data is the record's, but the results or options are not."
         else:
             opening = "DIFFERENT: this is not the data that the record describes."
-        return page([[opening, *(line for it in self.differences for line in wrapped(it, "  - "))]], self.remarks)
+        return str(Page([[opening, *map(Item, self.differences)]], self.remarks))
 
 
 def verify(record: Source, returns: object, *, threads: int | None = None, **panel_options: Any) -> Verification:
     """Does this data, under the record's policy and arguments, give the record's verdict?
+
+    A record is what `GateResult.to_json` writes. The verdict is computed again from the data, and compared bit for bit.
 
     A digest is not a signature: this shows that a record and some data agree, not who made either, or when.
 
@@ -90,6 +92,14 @@ def verify(record: Source, returns: object, *, threads: int | None = None, **pan
 
     Raises:
         EvidenceError: The record or the data cannot be read, or the record has a newer format.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> record = fc.gate(returns).to_json()
+        >>> fc.verify(record, returns).reproduced, fc.verify(record, returns[1:]).reproduced
+        (True, False)
     """
     _, recorded = read_record(record)
     claimed = verdict_of(recorded, GateResult)

@@ -52,7 +52,16 @@ def standard_error(
     skewness: ArrayLike,
     raw_kurtosis: ArrayLike,
 ) -> Any:
-    """SE = √((1 − skew·SR + (kurt − 1)/4 · SR²) / (T − 1)), at the observed per-period SR (Mertens 2002)."""
+    """How far an observed Sharpe ratio (SR) typically lies from the true one, over T observations.
+
+    SE = √((1 − skew·SR + (kurt − 1)/4 · SR²) / (T − 1)), at the observed per-period SR (Mertens 2002).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> shape = {"sharpe": 1.5, "periods_per_year": 252, "skewness": -1, "raw_kurtosis": 6}
+        >>> round(fc.formulas.standard_error(**shape, observations=1260), 3)
+        0.47
+    """
     return _evaluate("standard_error", periods_per_year, sharpe, skewness, raw_kurtosis, observations)
 
 
@@ -65,14 +74,31 @@ def probabilistic_sharpe(
     raw_kurtosis: ArrayLike,
     reference_sharpe: ArrayLike = 0.0,
 ) -> Any:
-    """PSR = Φ((SR − reference) / SE) (Bailey and López de Prado 2012)."""
+    """The confidence, from 0 to 1, that the true Sharpe ratio is above a reference, had this been the only trial.
+
+    PSR = Φ((SR − reference) / SE) (Bailey and López de Prado 2012).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> shape = {"sharpe": 1.5, "periods_per_year": 252, "skewness": -1, "raw_kurtosis": 6}
+        >>> round(fc.formulas.probabilistic_sharpe(**shape, observations=1260, reference_sharpe=1), 3)
+        0.856
+    """
     return _evaluate(
         "probabilistic_sharpe", periods_per_year, sharpe, skewness, raw_kurtosis, observations, reference_sharpe
     )
 
 
 def expected_max_sharpe(*, trials: ArrayLike, sharpe_variance: ArrayLike, periods_per_year: ArrayLike | None) -> Any:
-    """The hurdle, √V · [(1 − γ)Φ⁻¹(1 − 1/K) + γΦ⁻¹(1 − 1/(Ke))], never below 0 (Bailey and López de Prado 2014)."""
+    """The best Sharpe ratio to expect by luck among K independent trials, whose ratios have a variance of V.
+
+    The hurdle, √V · [(1 − γ)Φ⁻¹(1 − 1/K) + γΦ⁻¹(1 − 1/(Ke))], never below 0 (Bailey and López de Prado 2014).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> round(fc.formulas.expected_max_sharpe(trials=100, sharpe_variance=0.2, periods_per_year=252), 2)
+        1.13
+    """
     return _evaluate("expected_max_sharpe", periods_per_year, trials, sharpe_variance)
 
 
@@ -86,7 +112,16 @@ def deflated_sharpe(
     trials: ArrayLike,
     sharpe_variance: ArrayLike,
 ) -> Any:
-    """DSR = Φ((SR − hurdle) / SE), for the best of `trials` independent trials (Bailey and López de Prado 2014)."""
+    """The confidence, from 0 to 1, that the true Sharpe ratio is above the best that luck is expected to give.
+
+    DSR = Φ((SR − hurdle) / SE), for the best of `trials` independent trials (Bailey and López de Prado 2014).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> shape = {"sharpe": 1.5, "periods_per_year": 252, "skewness": -1, "raw_kurtosis": 6}
+        >>> round(fc.formulas.deflated_sharpe(**shape, observations=1260, trials=100, sharpe_variance=0.2), 3)
+        0.783
+    """
     return _evaluate(
         "deflated_sharpe", periods_per_year, sharpe, skewness, raw_kurtosis, observations, trials, sharpe_variance
     )
@@ -101,9 +136,17 @@ def min_track_record(
     reference_sharpe: ArrayLike = 0.0,
     confidence: ArrayLike = 0.95,
 ) -> Any:
-    """MinTRL = 1 + (1 − skew·SR + (kurt − 1)/4 · SR²) · (Φ⁻¹(confidence) / (SR − reference))², in observations.
+    """The observations that one strategy needs, to show that its Sharpe ratio (SR) is above a reference.
+
+    MinTRL = 1 + (1 − skew·SR + (kurt − 1)/4 · SR²) · (Φ⁻¹(confidence) / (SR − reference))², in observations.
 
     It is infinite when SR is not above the reference (Bailey and López de Prado 2012).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> shape = {"sharpe": 1.5, "periods_per_year": 252, "skewness": -1, "raw_kurtosis": 6}
+        >>> round(fc.formulas.min_track_record(**shape))
+        336
     """
     return _evaluate("min_track_record", periods_per_year, sharpe, skewness, raw_kurtosis, reference_sharpe, confidence)
 
@@ -113,6 +156,11 @@ def min_backtest_length(*, sharpe: ArrayLike, periods_per_year: ArrayLike | None
 
     It is (E[max of K normals] / SR)² with SR per period; divide by `periods_per_year` for years (Bailey, Borwein, López
     de Prado and Zhu 2014).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> round(fc.formulas.min_backtest_length(sharpe=1, periods_per_year=252, trials=45) / 252, 1)
+        5.0
     """
     return _evaluate("min_backtest_length", periods_per_year, sharpe, trials)
 
@@ -132,6 +180,12 @@ def detection_power(
 
     It is Φ((SR − hurdle) / SE − Φ⁻¹(confidence)). Before a sweep, independent skill-less trials have a
     `sharpe_variance` of `periods_per_year / observations`. The gate asks for more than DSR, so it finds no more.
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> shape = {"sharpe": 1.5, "periods_per_year": 252, "skewness": -1, "raw_kurtosis": 6}
+        >>> round(fc.formulas.detection_power(**shape, observations=2520, trials=100, sharpe_variance=0.1), 2)
+        0.68
     """
     return _evaluate(
         "detection_power",
@@ -149,10 +203,26 @@ def detection_power(
 def haircut_sharpe(
     *, sharpe: ArrayLike, periods_per_year: ArrayLike | None, observations: ArrayLike, trials: ArrayLike
 ) -> Any:
-    """The Sharpe ratio whose two-sided p-value is 1 − (1 − p)^K, p being that of SR·√T (Harvey and Liu 2015)."""
+    """The Sharpe ratio that would be as significant in one test as this one is among K trials.
+
+    The Sharpe ratio whose two-sided p-value is 1 − (1 − p)^K, p being that of SR·√T (Harvey and Liu 2015).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> round(fc.formulas.haircut_sharpe(sharpe=1.5, periods_per_year=252, observations=1260, trials=100), 2)
+        0.79
+    """
     return _evaluate("haircut_sharpe", periods_per_year, sharpe, observations, trials)
 
 
 def lo_factor(*, autocorrelation: ArrayLike, periods_per_year: ArrayLike) -> Any:
-    """η(q) = q / √(q + 2 Σ (q − k) ρᵏ), which annualises a Sharpe ratio of AR(1) returns in place of √q (Lo 2002)."""
+    """What makes a Sharpe ratio annual, when each of q returns a year has a correlation of ρ with the last.
+
+    η(q) = q / √(q + 2 Σ (q − k) ρᵏ), which annualises a Sharpe ratio of AR(1) returns in place of √q (Lo 2002).
+
+    Examples:
+        >>> import flukecheck as fc
+        >>> round(fc.formulas.lo_factor(autocorrelation=0.3, periods_per_year=12), 2), round(12**0.5, 2)
+        (2.61, 3.46)
+    """
     return _evaluate("lo_factor", periods_per_year, autocorrelation)

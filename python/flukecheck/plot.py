@@ -17,6 +17,7 @@ from ._statistics.dsr import DeflatedSharpeResult
 from ._statistics.familywise import FamilywiseResult
 from ._statistics.pbo import PboResult, kept_cases, metric_name
 from ._statistics.result import Result, luck_scale, ratio_name, sharpe_units
+from ._verdict.parameters import parameters_in
 from ._verdict.returns import excess_totals, ordered_correlations
 from ._verdict.verdict import Verdict
 
@@ -34,6 +35,7 @@ __all__ = [
     "dsr_by_trials",
     "equity_curves",
     "luck",
+    "parameter_map",
     "pbo_logits",
     "reruns",
     "sharpe_spread",
@@ -43,7 +45,7 @@ R = TypeVar("R", bound=Result)
 
 _MANY, _PICKED, _LIMIT, _INK = "#9fb1c4", "#0b5cad", "#c4471b", "#333333"
 _MOST_CURVES, _MOST_POINTS, _MOST_SPLITS, _MOST_CORRELATED = 150, 1500, 4000, 200
-_BINS = 30
+_BINS, _MOST_TICKS = 30, 8
 # The share of a histogram's axes that its bars and lines take, which leaves room for the legend.
 _BARS_HEIGHT = 0.74
 
@@ -96,7 +98,13 @@ def _evenly(count: int, most: int) -> Any:
 
 
 def dsr_by_trials(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
-    """The strongest candidate's DSR against the number of trials, with the limit and both counts marked."""
+    """The strongest candidate's DSR against the number of trials, with the limit and both counts marked.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.dsr_by_trials(fc.gate(returns)).figure.savefig("dsr_by_trials.png")
+    """
     deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
     column, name = _picked(result, -deflated.p_value)
     counts = deflated.effective_trials, deflated.raw_trials
@@ -123,7 +131,13 @@ def dsr_by_trials(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None
 
 
 def sharpe_spread(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None) -> Axes:
-    """The candidates' Sharpe ratios, against DSR's hurdle."""
+    """The candidates' Sharpe ratios, against DSR's hurdle.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.sharpe_spread(fc.gate(returns)).figure.savefig("sharpe_spread.png")
+    """
     deflated = _part(result, "deflated_sharpe", DeflatedSharpeResult)
     (units, scale), (column, name) = sharpe_units(result), _picked(result, -deflated.p_value)
     sharpes = deflated.sharpe[deflated.evaluated] * scale
@@ -150,7 +164,13 @@ def sharpe_spread(result: Verdict | DeflatedSharpeResult, ax: Axes | None = None
 
 
 def luck(result: Verdict | FamilywiseResult, ax: Axes | None = None) -> Axes:
-    """The strongest candidate's t-statistic, after its allowance, against the best t-statistic under luck."""
+    """The strongest candidate's t-statistic, after its allowance, against the best t-statistic under luck.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.luck(fc.gate(returns)).figure.savefig("luck.png")
+    """
     test = _part(result, "familywise_test", FamilywiseResult)
     tested = test.t_statistic / test.allowance
     column, name = _picked(result, tested)
@@ -169,7 +189,14 @@ def luck(result: Verdict | FamilywiseResult, ax: Axes | None = None) -> Axes:
 
 
 def reruns(result: Verdict, ax: Axes | None = None) -> Axes:
-    """The strongest candidate's Sharpe ratio, against the winners of the same search on null prices."""
+    """The strongest candidate's Sharpe ratio, against the winners of the same search on null prices.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> prices = np.random.default_rng(0).normal(1, 0.01, 1000).cumprod()
+        >>> result = fc.gate_search(lambda it: np.sign(np.diff(it))[:-1] * (it[2:] / it[1:-1] - 1), prices)
+        >>> fc.plot.reruns(result).figure.savefig("reruns.png")
+    """
     verdict = _verdict(result)
     if verdict.search.reruns is None:
         raise EvidenceError(ErrorCode.NOT_COMPUTED, "This verdict has no reruns. Call gate_search for one that has.")
@@ -183,7 +210,13 @@ def reruns(result: Verdict, ax: Axes | None = None) -> Axes:
 
 
 def pbo_logits(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
-    """How the in-sample winner ranks out of sample. The share at or below the threshold is PBO."""
+    """How the in-sample winner ranks out of sample. The share at or below the threshold is PBO.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.pbo_logits(fc.gate(returns)).figure.savefig("pbo_logits.png")
+    """
     overfitting = _part(result, "pbo", PboResult)
     cases, threshold = kept_cases(overfitting), overfitting.threshold
     reach = 1.02 * max(1.0, np.abs(cases.logit - threshold).max())
@@ -198,7 +231,13 @@ def pbo_logits(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
 
 
 def degradation(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
-    """The winner's out-of-sample score against its in-sample score, a point for each of up to 4,000 splits."""
+    """The winner's out-of-sample score against its in-sample score, a point for each of up to 4,000 splits.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.degradation(fc.gate(returns)).figure.savefig("degradation.png")
+    """
     overfitting = _part(result, "pbo", PboResult)
     cases = kept_cases(overfitting)
     units, scale = sharpe_units(result) if overfitting.metric == "sharpe" else ("", 1.0)
@@ -217,7 +256,13 @@ def degradation(result: Verdict | PboResult, ax: Axes | None = None) -> Axes:
 
 
 def correlations(result: Verdict, ax: Axes | None = None) -> Axes:
-    """The correlation matrix in cluster order, of up to 200 evenly spaced candidates."""
+    """The correlation matrix in cluster order, of up to 200 evenly spaced candidates.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.correlations(fc.gate(returns)).figure.savefig("correlations.png")
+    """
     verdict = _verdict(result)
     if verdict.cluster_trials is None:
         raise EvidenceError(ErrorCode.NOT_COMPUTED, verdict.missing["cluster_trials"])
@@ -244,11 +289,51 @@ def correlations(result: Verdict, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def parameter_map(result: Verdict, ax: Axes | None = None) -> Axes:
+    """A heat map of the Sharpe ratio over two parameters in the candidates' names, with a dot where one clears.
+
+    Names such as `(5, 200)`, `ma_5_200` and `fast=5, slow=200` hold parameters. Of more than two, the two with the most
+    values are drawn, and a cell shows its best candidate.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> named = {(fast, slow): returns[:, 10 * fast + slow] for fast in range(5) for slow in range(10)}
+        >>> fc.plot.parameter_map(fc.gate(named)).figure.savefig("parameters.png")
+    """
+    verdict = _verdict(result)
+    found = parameters_in(verdict.candidates)
+    if len(found) < 2 or verdict.search.holdout is not None:
+        raise EvidenceError(
+            ErrorCode.NOT_COMPUTED, "The names of these candidates do not form a grid of two parameters."
+        )
+    up, across = (found[at] for at in sorted(np.argsort([-len(it.values) for it in found], kind="stable")[:2]))
+    (units, scale), ratio = sharpe_units(verdict), ratio_name(verdict, "Sharpe ratio")
+    best = np.full((len(up.values), len(across.values)), np.nan)
+    np.fmax.at(best, (up.places, across.places), verdict.deflated_sharpe.sharpe * scale)
+    is_shared = len(set(zip(up.places, across.places, strict=True))) < len(up.places)
+    ax = _axes(ax, f"{'The best' if is_shared else 'The'} {ratio} by parameter", "", "")
+    image = ax.imshow(best, "viridis", origin="lower", aspect="auto", interpolation="nearest")
+    for axis, parameter in ((ax.xaxis, across), (ax.yaxis, up)):
+        ticks = range(0, len(parameter.values), -(-len(parameter.values) // _MOST_TICKS))
+        axis.set_ticks(ticks, [shortened(label(parameter.values[at]), 12) for at in ticks], parse_math=False)
+        axis.set_label_text(shortened(label(parameter.title)), parse_math=False)
+    xs, ys = np.unique(np.column_stack([across.places, up.places])[verdict.clears], axis=0).T
+    ax.scatter(xs, ys, s=min(24, 6000 / max(best.shape) ** 2 + 3), c="white", edgecolors="black", linewidths=0.5)
+    ax.figure.colorbar(image, ax=ax, label=f"{units.capitalize()} {ratio}")
+    return ax
+
+
 def equity_curves(result: Verdict, ax: Axes | None = None) -> Axes:
     """The running sum of each candidate's excess return, for up to 150 of them, with the strongest picked out.
 
     Returns are summed and not compounded, since they may be in per cent or in money. After a holdout it shows the
     whole sweep, and marks the split.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> fc.plot.equity_curves(fc.gate(returns)).figure.savefig("equity_curves.png")
     """
     verdict = _verdict(result)
     column, name = _picked(verdict, None)

@@ -27,6 +27,12 @@ def progress(listener: Listener | None = None) -> Iterator[None]:
     Args:
         listener: Called with the name of the stage and the share of it that is done, from 0 to 1. An exception that it
             raises stops the work. With none, a bar is drawn on standard error.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> with fc.progress():
+        ...     result = fc.gate(returns)
     """
     with ExitStack() as stack:
         stack.callback(_listener.reset, _listener.set(_bar(stack) if listener is None else listener))

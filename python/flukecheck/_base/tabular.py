@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .arrays import Words, read_only
 from .names import joined_text
+from .page import Page
 from .polars_host import load_polars
 
 if TYPE_CHECKING:
@@ -29,15 +30,13 @@ class Tabular(ABC):
         """What a row is, and the rows' names, or `None` if they are numbered."""
 
     @abstractmethod
-    def __str__(self) -> str: ...
+    def _page(self) -> Page: ...
 
     def __repr__(self) -> str:
-        return str(self)
+        return str(self._page())
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{escape(str(self))}</pre>'
+        return self._page().html()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: read_only(it) if isinstance(it, np.ndarray) else it for name, it in state.items()})

@@ -9,8 +9,9 @@ import numpy as np
 from .._base.errors import EvidenceError
 from .._base.exports import public
 from .._base.names import counted, label
+from .._base.page import Block, Item, Page, Paragraph, Table, titled
 from .._base.tabular import Columns, Tabular
-from .._base.text import grid, number, number_against_limit, page, wrapped
+from .._base.text import number, number_against_limit
 from .._gate import GateResult
 
 _SHOWN = 20
@@ -102,22 +103,24 @@ class BatchResult(Tabular, Mapping[Hashable, Outcome]):
         rows = list(map(_summary, self.values()))
         return {name: np.array([row.get(name) for row in rows], dtype=kind) for name, kind in _SUMMARY_TYPES.items()}
 
-    def __str__(self) -> str:
-        return self.summary(_SHOWN)
-
     def summary(self, most: int | None = None) -> str:
         """The verdicts, passes first, and then the errors: all of them, or the first `most` of each."""
+        return str(self._page(most))
+
+    def _page(self, most: int | None = _SHOWN) -> Page:
         verdicts = [(name, it) for name, it in self.items() if isinstance(it, GateResult)]
         verdicts.sort(key=lambda named: not named[1].passed)
         errors = [f"{label(name)}: {it.error}" for name, it in self.items() if it.error is not None]
         passes = sum(it.passed for it in self.values())
         tally = f"{passes:,} passed, {len(verdicts) - passes:,} failed, {len(errors):,} not evaluated"
-        opening = [f"{counted(len(self), 'sweep')}: {tally}."]
+        opening: list[Block] = [f"{counted(len(self), 'sweep')}: {tally}."]
         if passes and len(verdicts) > 1:
-            opening += wrapped(
-                "Each sweep is judged alone, so up to one in twenty with no skill can pass. To choose among sweeps on "
-                "the same dates, join them (Panel.join) and gate them as one."
-            )
+            opening += [
+                Paragraph(
+                    "Each sweep is judged alone, so up to one in twenty with no skill can pass. To choose among "
+                    "sweeps on the same dates, join them (Panel.join) and gate them as one."
+                )
+            ]
         header = [
             "sweep",
             "verdict",
@@ -130,13 +133,14 @@ class BatchResult(Tabular, Mapping[Hashable, Outcome]):
             "search",
         ]
         rows = [_row(name, result) for name, result in verdicts[:most]]
-        table = grid([header, *rows], (0, 1, 2, len(header) - 1)) if rows else []
-        listed = (
-            ["Not evaluated:", *(line for error in errors[:most] for line in wrapped(error, "  - "))] if errors else []
-        )
         hidden = len(self) - len(rows) - len(errors[:most])
-        return page(
-            [opening, table, listed, [f"{hidden:,} more are in to_pandas() and to_polars()."] if hidden else []]
+        return Page(
+            [
+                opening,
+                [Table([header, *rows], (0, 1, 2, len(header) - 1))] if rows else [],
+                titled("Not evaluated:", map(Item, errors[:most])),
+                [f"{hidden:,} more are in to_pandas() and to_polars()."] if hidden else [],
+            ]
         )
 
 

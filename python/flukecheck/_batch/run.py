@@ -37,6 +37,13 @@ class Sweep:
         policy: In place of the batch's.
         candidate: As for `gate`, like `unseen_trials`, `path_sharpes`, `search`, `searched_until` and `shortlist`.
         panel_options: Options of `read_panel`, such as `risk_free`, `benchmark` and `equity`.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> fc.gate_many({"named": fc.Sweep(returns, candidate=3), "any": returns}).to_polars()["passed"].to_list()
+        [False, True]
     """
 
     def __init__(
@@ -83,6 +90,13 @@ def gate_many(
         policy: For every sweep that has none of its own.
         executor: Any `concurrent.futures.Executor`. Its workers read their own files.
         threads: The threads in all or, with an executor, for each sweep.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> batch = fc.gate_many({"noise": returns, "edge": returns + 0.002, "short": returns[:10]})
+        >>> [(name, it.passed, it.error is not None) for name, it in batch.items()]
+        [('noise', False, False), ('edge', True, False), ('short', False, True)]
     """
     with closing(as_gated(sweeps, policy, executor, threads)) as finished:
         outcomes = dict(finished)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted
-from .._base.text import page, wrapped
+from .._base.page import Page, Paragraph
 from .._gate import GateResult
 from .._record.reading import Source, read_record, verdict_of
 from .._verify import LEDGER_REMARK, Verification, verify
@@ -17,7 +17,7 @@ from .store import Reader, Store
 class _Chain(Verification):
     def __repr__(self) -> str:
         lines = self.remarks if self.reproduced else self.differences
-        return page([wrapped(f"{'WHOLE' if self.reproduced else 'BROKEN'}: {' '.join(lines)}")], ())
+        return str(Page([[Paragraph(f"{'WHOLE' if self.reproduced else 'BROKEN'}: {' '.join(lines)}")]]))
 
 
 def verified(store: Store, record: Source | None, threads: int | None) -> Verification:

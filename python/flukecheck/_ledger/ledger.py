@@ -33,6 +33,9 @@ from .verdicts import holdout_verdict, searched_verdict
 class Ledger:
     """Keeps every trial's returns, parameters and order, so that a verdict can count them all.
 
+    The rows after `searched_until` are the holdout: the search never sees them, so a winner that does well there too
+    owes nothing to the search.
+
     Entries are only ever added, each is on the disk once its call returns, and any number of threads and processes may
     add at once. Nothing that a ledger returns or prints shows the rows after `searched_until`, until `confirm`.
 
@@ -43,6 +46,16 @@ class Ledger:
         options: `risk_free`, `annual_risk_free`, `benchmark`, `factors`, their columns, `periods_per_year` and
             `check_levels`, as for `Panel`, and `equity` if trials are given as equity curves. They are kept, so a
             ledger is later opened by its place alone. Give a series again to add its later dates.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> with fc.Ledger("research.db", searched_until=799) as ledger:
+        ...     trials = [ledger.add(returns[:, rule], {"rule": rule}) for rule in range(10)]
+        ...     result = ledger.confirm()
+        >>> result.passed, result.candidates
+        (True, (7,))
     """
 
     def __init__(

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from .._base.names import counted
-from .._base.text import grid, number, page, wrapped
+from .._base.page import Block, Page, Paragraph, Table
+from .._base.text import number
 from .._statistics.result import SHOWN
 from .._verdict.ledger_mark import params_words
 from .book import Book
@@ -26,13 +27,13 @@ def summary(name: str, book: Book) -> str:
     if earlier := settings.openings - (settings.opening is not None):
         holdout += f" Holdouts opened before this one: {earlier:,}."
     options = ", ".join([*(f"{name}={value}" for name, value in settings.scalars.items()), *settings.series]) or "none"
-    opening = [f"Ledger at {name}: {counted(len(book.trials), 'trial')}{kinds}."]
-    opening += wrapped(f"{holdout} {_SEARCHES[book.search]} Options: {options}.")
+    opening: list[Block] = [f"Ledger at {name}: {counted(len(book.trials), 'trial')}{kinds}."]
+    opening += [Paragraph(f"{holdout} {_SEARCHES[book.search]} Options: {options}.")]
     ratio = "information ratio" if {"benchmark", "factors"} & settings.series.keys() else "Sharpe"
     best = sorted((it for it in book.trials if it.sharpe is not None), key=lambda it: -(it.sharpe or 0))[:SHOWN]
     rows = [[str(it.number), number(it.sharpe or 0.0), params_words(it.params)] for it in best]
-    table = [
+    table: list[Block] = [
         "The best, on the rows that were searched when each was added:",
-        *grid([["trial", f"per-period {ratio}", "parameters"], *rows], (0, 2)),
+        Table([["trial", f"per-period {ratio}", "parameters"], *rows], (0, 2)),
     ]
-    return page([opening, table if rows else [], [f"Head: {book.head.link}"]], ())
+    return str(Page([opening, table if rows else [], [f"Head: {book.head.link}"]]))

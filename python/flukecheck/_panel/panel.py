@@ -55,6 +55,13 @@ class Panel:
 
     Raises:
         EvidenceError: The returns cannot support a verdict. The message gives the place and the remedy.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> panel = fc.Panel(returns, annual_risk_free=0.02, periods_per_year=252, exclude=[0, 1])
+        >>> len(panel.candidates), panel.measured_against
+        (48, 'risk_free')
     """
 
     __slots__ = (
@@ -127,6 +134,11 @@ class Panel:
         """A panel of the simple returns of equity curves or prices, laid out and with options as for `Panel`.
 
         Of price bars, only the adjusted close or the close is read. A benchmark may be given as prices too.
+
+        Examples:
+            >>> import flukecheck as fc
+            >>> fc.Panel.from_equity({"rule": [100.0, 102.0, 99.5, 101.5, 103.0]}).values[:, 0].round(3).tolist()
+            [0.02, -0.025, 0.02, 0.015]
         """
         return panel_from(*taken_in(_unchecked(equity), checked_options(equity=True, **options)))
 
@@ -148,6 +160,13 @@ class Panel:
             candidate: The column that names the candidate, or a list of columns that do so together.
             value: The column of returns.
             equity: Whether the values are equity or prices.
+
+        Examples:
+            >>> import flukecheck as fc
+            >>> days = ["2024-01-02", "2024-01-03", "2024-01-04", "2024-01-05"]
+            >>> gains = [0.01, -0.02, 0.004, 0.007, 0.002, 0.004, -0.003, 0.001]
+            >>> fc.Panel.from_long({"date": days * 2, "rule": ["fast"] * 4 + ["slow"] * 4, "return": gains}).candidates
+            ('fast', 'slow')
         """
         named = {"date_column": date, "candidate_column": candidate, "value_column": value}
         reading = {option: name for option, name in named.items() if name is not None}
@@ -171,6 +190,15 @@ class Panel:
             prices: The closes or bars that were traded, as a table or a file. Several assets are named by symbol.
             capital: The equity at the start. Without it, the returns are each period's profit in money.
             point_value: What one unit of size gains when the price rises by 1, if that is not 1.
+
+        Examples:
+            >>> import flukecheck as fc
+            >>> days = ["2024-01-02", "2024-01-03", "2024-01-04", "2024-01-05", "2024-01-08"]
+            >>> import polars as pl
+            >>> prices = pl.DataFrame({"Date": days, "Close": [100.0, 101, 99, 103, 102]})
+            >>> trade = {"EntryTime": days[0], "ExitTime": days[3], "EntryPrice": 100.0, "ExitPrice": 103.0, "Size": 10}
+            >>> fc.Panel.from_trades(pl.DataFrame([trade]), prices).values[:, 0].tolist()
+            [10.0, -20.0, 40.0, 0.0]
         """
         source = files_in(trades, [prices]) if names_many(trades) else trades
         return panel_of_trades(
@@ -184,6 +212,12 @@ class Panel:
         Each sweep is a `Panel` or anything that `Panel` accepts. From a mapping, candidate `c` of sweep `s` is
         named `(s, c)`. From a sequence, candidates keep their names, or gain the sweep's position if any clash.
         Give `risk_free` or `benchmark` here, for all the sweeps at once.
+
+        Examples:
+            >>> import flukecheck as fc, numpy as np
+            >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+            >>> fc.Panel.join({"trend": returns[:, :2], "carry": returns[:, 2:3]}).candidates
+            (('trend', 0), ('trend', 1), ('carry', 0))
         """
         if not isinstance(sweeps, Mapping | list | tuple):
             raise invalid("sweeps", type(sweeps).__name__, "a dict or a list of sweeps")

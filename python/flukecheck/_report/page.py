@@ -4,9 +4,10 @@ from dataclasses import asdict
 
 from .._base.names import printable
 from .._panel.options import Options
-from .._statistics.result import ratio_name, sharpe_units
 from .._verdict import outlook_wording, wording
+from .._verdict.advice import next_steps
 from .._verdict.verdict import Verdict
+from .performance import performance_rows
 from .pictures import figures
 
 try:
@@ -33,9 +34,8 @@ def report_page(result: Verdict) -> str:
         wording=wording,
         outlook=outlook_wording,
         basis=wording.basis(result),
-        ratio=ratio_name(result, "Sharpe ratio"),
-        ratio_title=ratio_name(result),
-        units=sharpe_units(result)[0],
+        next_steps=next_steps(result),
+        performance=performance_rows(result),
         figures=figures(result),
         most_shown=_CANDIDATES_SHOWN,
         settings=_settings(result),

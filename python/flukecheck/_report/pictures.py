@@ -11,6 +11,7 @@ from .._verdict.verdict import Verdict
 
 _CAPTIONS = {
     plot.equity_curves: "Each line is one candidate. The more that are tried, the better the best one looks.",
+    plot.parameter_map: "A dot marks those that clear. A broad patch is easier to trust than a lone peak.",
     plot.reruns: "The bars are what this very search finds when there is nothing to predict.",
     plot.luck: "The bars are the best result of a fixed sweep like this one in which nothing has skill. To the right "
     "of the dashed line, luck is an unlikely explanation.",

@@ -57,6 +57,15 @@ def gate_search(
     Raises:
         EvidenceError: The prices or the real run's returns are unusable, or the search raised an error on the real
             prices or on too many reruns.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> def search(prices):
+        ...     moves = prices[1:] / prices[:-1] - 1
+        ...     return {lag: np.sign(moves[20 - lag : -lag]) * moves[20:] for lag in range(1, 21)}
+        >>> prices = np.random.default_rng(0).normal(1, 0.01, 1000).cumprod()
+        >>> fc.gate_search(search, prices).passed
+        False
     """
     if not callable(search):
         raise invalid("search", search, "a function from prices to returns")

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from .. import _core
 from .._base.arrays import Flags, Floats, Integers, read_only
 from .._base.exports import public
+from .._base.page import Page, Table
 from .._base.tabular import Columns, Tabular
-from .._base.text import grid, number
+from .._base.text import number
 
 _COLUMNS = (
     "in_sample_blocks",
@@ -86,9 +87,8 @@ class Cases(Tabular):
     def _columns(self) -> Columns:
         return {column: self[column] for column in _COLUMNS}
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         shown = range(min(len(self), 5))
         rows = [[str(split), *(number(float(self[column][split])) for column in _COLUMNS[1:-1])] for split in shown]
-        return "\n".join(
-            [f"The first {len(shown)} of {len(self):,} splits:", *grid([["split", *_COLUMNS[1:-1]], *rows])]
-        )
+        heading = f"The first {len(shown)} of {len(self):,} splits:"
+        return Page([[heading, Table([["split", *_COLUMNS[1:-1]], *rows])]])

@@ -9,7 +9,7 @@ from .._base.arguments import as_number
 from .._base.arrays import Integers
 from .._base.exports import public
 from .._base.names import counted, listing
-from .._base.text import grid, page
+from .._base.page import Block, Page, Paragraph, Table
 from .._panel import evidence_of
 from .result import SHOWN, Fields, Result, basis_sentence, shared_fields
 
@@ -33,11 +33,11 @@ class ClusterResult(Result):
     distance_threshold: float
     is_estimated: bool = False
 
-    def __str__(self) -> str:
-        opening = [
+    def _page(self) -> Page:
+        opening: list[Block] = [
             f"Effective trials: {self.effective_trials:,} of {self.raw_trials:,} raw, in "
             f"{counted(self.clusters, 'cluster')}.",
-            basis_sentence(self),
+            Paragraph(basis_sentence(self)),
             "They are estimated from a sample, and the count is raised so as to err high."
             if self.is_estimated
             else f"Within a cluster, every pair has a correlation of at least {1 - self.distance_threshold:g}.",
@@ -50,7 +50,7 @@ class ClusterResult(Result):
             for cluster, names in zip(largest, members, strict=True)
         ]
         heading = "Clusters:" if len(largest) == len(sizes) else f"The largest {len(largest)}:"
-        return page([opening, [heading, *grid([["cluster", "size", "candidates"], *rows], (0, 2))]], self.notes)
+        return Page([opening, [heading, Table([["cluster", "size", "candidates"], *rows], (0, 2))]], self.notes)
 
 
 def cluster_result(found: _core.Clusters, distance_threshold: float, shared: Fields) -> ClusterResult:
@@ -68,10 +68,19 @@ def cluster_result(found: _core.Clusters, distance_threshold: float, shared: Fie
 def cluster_trials(returns: object, *, distance_threshold: float = 0.5, threads: int | None = None) -> ClusterResult:
     """How many different ideas does the sweep hold?
 
+    A hundred variations of one rule give luck fewer chances than a hundred unrelated rules do.
+
     Complete-linkage clustering on 1 − Pearson correlation, with no randomness. Each cluster is one effective trial.
 
     Args:
         distance_threshold: Clusters merge while every pair in them is at most this far apart, from 0 to 2.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> variations = np.repeat(returns[:, :5], 10, axis=1) + returns[::-1] / 2
+        >>> fc.cluster_trials(variations).effective_trials
+        5
     """
     threshold = as_number("distance_threshold", distance_threshold)
     panel, evidence = evidence_of(returns, threads)

@@ -8,8 +8,9 @@ from .._base.arguments import as_count, as_number, as_optional_count, invalid
 from .._base.arrays import Floats
 from .._base.exports import public
 from .._base.names import joined_text, label
+from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
-from .._base.text import number, number_against_limit, page, shortened, wrapped
+from .._base.text import number, number_against_limit, shortened
 from .._load import load_panel
 from .._panel import Panel, PanelOptions, evidence_of
 from .._tables.selection import Finder
@@ -62,7 +63,7 @@ class ComparisonResult(Result):
             annual_high=self.annual_interval[1],
         )
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         (units, scale), ratio = sharpe_units(self), ratio_name(self, "Sharpe ratio")
         first, second = (shortened(label(name), 80) for name in self.candidates)
         higher = first if self.difference > 0 else second
@@ -82,8 +83,8 @@ class ComparisonResult(Result):
         caution = (
             "This takes the two as chosen beforehand. For the winners of a sweep, use confidence_set on all of it."
         )
-        opening = [*wrapped(f"{finding} (p = {p_value})."), basis_sentence(self)]
-        return page([opening, wrapped(figures), [caution] * self.significant], self.notes)
+        opening: list[Block] = [Paragraph(f"{finding} (p = {p_value})."), Paragraph(basis_sentence(self))]
+        return Page([opening, [Paragraph(figures)], [caution] * self.significant], self.notes)
 
 
 def compare(
@@ -111,6 +112,13 @@ def compare(
         seed: The same seed gives the same draws everywhere.
         block_length: In periods. By default it is chosen from the returns, with an allowance for dependence beyond it.
         panel_options: Options of `Panel` for both, such as `risk_free` or, to pick two of a table, `columns`.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> fc.compare(returns[:, 7], returns[:, 0]).significant, fc.compare(returns[:, 0], 3 * returns[:, 0]).p_value
+        (True, 1.0)
     """
     level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
     seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)

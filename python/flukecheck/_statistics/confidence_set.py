@@ -6,7 +6,8 @@ from .. import _core
 from .._base.arguments import as_count, as_number, as_optional_count
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
-from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
+from .._base.page import Block, Page, Paragraph
+from .._base.text import number, number_against_limit, yes_or_no
 from .._panel import evidence_of
 from .annual import Annual
 from .result import Cells, Result, basis_sentence, count_of, ratio_name, shared_fields, sharpe_units, strongest_table
@@ -32,13 +33,13 @@ class ConfidenceSetResult(Result):
 
     annual_sharpe = Annual[Floats]()
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         (units, scale), ratio = sharpe_units(self), ratio_name(self, "Sharpe ratio")
         lowest = number(self.sharpe[self.included].min() * scale)
-        opening = [
+        opening: list[Block] = [
             f"Confidence set: {count_of(self.included)} could be the best, at {100 * self.confidence:g}% confidence.",
-            basis_sentence(self),
-            *wrapped(
+            Paragraph(basis_sentence(self)),
+            Paragraph(
                 f"The lowest {units} {ratio} among them is {lowest}. Being in the set does not show skill: if no "
                 "candidate has any, all are in it."
             ),
@@ -48,7 +49,7 @@ class ConfidenceSetResult(Result):
             "p": lambda at: number_against_limit(float(self.p_value[at]), round(1 - self.confidence, 12)),
             "included": lambda at: yes_or_no(self.included[at]),
         }
-        return page([opening, strongest_table(self, self.sharpe, cells)], self.notes)
+        return Page([opening, strongest_table(self, self.sharpe, cells)], self.notes)
 
 
 def confidence_set(
@@ -72,6 +73,13 @@ def confidence_set(
         seed: The same seed gives the same draws everywhere.
         block_length: In periods. By default it is chosen from the returns, and each t-statistic is reduced for the
             error in its standard error and for dependence beyond a block. Giving it gives the plain recipe.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, :3] += 0.003
+        >>> np.flatnonzero(fc.confidence_set(returns).included).tolist()
+        [0, 1, 2]
     """
     level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
     seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)

@@ -6,7 +6,8 @@ from .. import _core
 from .._base.arguments import PathSharpes, as_number, as_optional_number, as_word, paths_by_column
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
-from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
+from .._base.page import Block, Page, Paragraph
+from .._base.text import number, number_against_limit, yes_or_no
 from .._panel import evidence_of
 from .annual import Annual
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
@@ -55,13 +56,13 @@ class DeflatedSharpeResult(EstimatedResult):
     annual_sharpe_needed = Annual[Floats]()
     annual_expected_max_sharpe = Annual[float]()
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         source = "declared" if self.distance_threshold is None else "by clustering"
-        opening = [
+        opening: list[Block] = [
             f"Deflated Sharpe ratio: at least {self.confidence:g} for {count_of(self.significant)}.",
-            basis_sentence(self),
+            Paragraph(basis_sentence(self)),
             f"Trials: {number(self.effective_trials)} effective ({source}), {self.raw_trials:,} raw.",
-            *wrapped(hurdle_sentence(self)),
+            Paragraph(hurdle_sentence(self)),
         ]
         cells: Cells = {
             "DSR": lambda at: number_against_limit(float(self.dsr[at]), self.confidence),
@@ -69,8 +70,10 @@ class DeflatedSharpeResult(EstimatedResult):
             "significant": lambda at: yes_or_no(self.significant[at]),
         }
         lead = (self.sharpe - self.expected_max_sharpe * luck_scale(self)) / self.standard_error
-        caution = ["DSR alone passes many correlated sweeps that have no skill. For a decision, use the gate."]
-        return page(
+        caution: list[Block] = [
+            "DSR alone passes many correlated sweeps that have no skill. For a decision, use the gate."
+        ]
+        return Page(
             [
                 opening,
                 strongest_table(self, lead, sharpe_cells(self) | cells),
@@ -122,6 +125,10 @@ def deflated_sharpe(
 ) -> DeflatedSharpeResult:
     """How likely is each Sharpe ratio to beat the hurdle for this many trials?
 
+    The best of many trials has a high Sharpe ratio (SR) even with no skill. The hurdle is what that best would be
+    expected to reach, and the deflated Sharpe ratio (DSR) is the confidence, from 0 to 1, that a true ratio is above
+    it. Below, T counts the periods, K the independent trials, Φ is the normal distribution and γ is Euler's constant.
+
     DSR = Φ((SR − hurdle) / SE), where hurdle = √V · [(1 − γ)Φ⁻¹(1 − 1/K) + γΦ⁻¹(1 − 1/(Ke))], V is the variance of the
     candidates' Sharpe ratios, and SE = √((1 − skew·SR + (kurt − 1)/4 · SR²) / (T − 1)) at the observed SR. All are per
     period. From Bailey and López de Prado (2014), "The Deflated Sharpe Ratio".
@@ -135,6 +142,14 @@ def deflated_sharpe(
         error_model: "robust" takes the larger of SE and the HAC standard error, which allows for serial correlation.
         path_sharpes: For any candidate, by name, the per-period Sharpe ratios of its cross-validated paths. Its SE is
             then at least their standard deviation.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> result = fc.deflated_sharpe(returns)
+        >>> result.effective_trials, np.flatnonzero(result.significant).tolist()
+        (50.0, [7])
     """
     declared = as_optional_number("effective_trials", effective_trials)
     threshold, level = as_number("distance_threshold", distance_threshold), as_number("confidence", confidence)

@@ -57,9 +57,6 @@ def estimate_fields(found: _core.Estimates, error_model: str) -> Fields:
 def sharpe_cells(result: EstimatedResult) -> Cells:
     units, scale = sharpe_units(result)
     cells: Cells = {f"{units} {ratio_name(result)}": lambda at: number(result.sharpe[at] * scale)}
-    if result.periods_per_year is not None:
-        cells["by Lo"] = lambda at: number(result.annual_sharpe_lo[at])
-    cells["lag-1 corr"] = lambda at: f"{result.autocorrelation[at]:.2f}"
     if {"hac", "paths"} & set(result.error_source):
         cells["error"] = lambda at: str(result.error_source[at])
     return cells

@@ -8,8 +8,9 @@ from .. import _core
 from .._base.arguments import as_count, as_optional_count
 from .._base.exports import public
 from .._base.names import counted, label, name_text
+from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
-from .._base.text import number, page, shortened, wrapped
+from .._base.text import number, shortened
 from .._panel import evidence_of
 from .annual import Annual, annual_fields
 from .result import Fields, Result, basis_sentence, one_row, ratio_name, shared_fields, sharpe_units
@@ -51,13 +52,13 @@ class ExpectedSharpeResult(Result):
     def _derived(self) -> Fields:
         return super()._derived() | {"candidate": name_text(self.candidate)}
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         caution = (
             "This is a best guess, and no test. It takes these to be all the trials, each settled before any result "
             "was seen. After a search that learns from its results it is too high: use the gate, with a holdout."
         )
-        opening = [*wrapped(expectation_sentence(self)), basis_sentence(self)]
-        return page([opening, wrapped(caution)], self.notes)
+        opening: list[Block] = [Paragraph(expectation_sentence(self)), Paragraph(basis_sentence(self))]
+        return Page([opening, [Paragraph(caution)]], self.notes)
 
 
 def expectation_sentence(result: ExpectedSharpeResult) -> str:
@@ -96,6 +97,13 @@ def expected_sharpe(
     Args:
         seed: The same seed gives the same draws everywhere.
         block_length: In periods. By default it is chosen from the returns' autocorrelation.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> result = fc.expected_sharpe(fc.Panel(returns, periods_per_year=252))
+        >>> round(result.annual_sharpe, 1), round(result.annual_expected_sharpe, 1)
+        (1.1, 0.3)
     """
     seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)
     panel, evidence = evidence_of(returns, threads)

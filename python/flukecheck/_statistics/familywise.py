@@ -7,7 +7,8 @@ from .._base.arguments import as_count, as_number, as_optional_count
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.names import counted
-from .._base.text import number, number_against_limit, page, wrapped, yes_or_no
+from .._base.page import Block, Page, Paragraph
+from .._base.text import number, number_against_limit, yes_or_no
 from .._panel import evidence_of
 from .annual import Annual
 from .result import (
@@ -51,13 +52,13 @@ class FamilywiseResult(Result):
 
     annual_sharpe_lower_bound = Annual[Floats]()
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         units, scale = sharpe_units(self)
         level = round(1 - self.confidence, 12)
-        opening = [
+        opening: list[Block] = [
             f"Family-wise test: p is at most {level:g} for {count_of(self.significant)}.",
-            basis_sentence(self),
-            *wrapped(
+            Paragraph(basis_sentence(self)),
+            Paragraph(
                 f"If no candidate had a positive mean, the best t-statistic would exceed {number(self.critical_t)} in "
                 f"{100 * level:g}% of sweeps like this ({self.resamples:,} resamples, blocks of "
                 f"{counted(self.block_length, 'period')})."
@@ -70,7 +71,7 @@ class FamilywiseResult(Result):
             f"{units} {ratio_name(self)} at least": lambda at: number(self.sharpe_lower_bound[at] * scale),
             "significant": lambda at: yes_or_no(self.significant[at]),
         }
-        return page([opening, strongest_table(self, self.t_statistic / self.allowance, cells)], self.notes)
+        return Page([opening, strongest_table(self, self.t_statistic / self.allowance, cells)], self.notes)
 
 
 def familywise_result(found: _core.Familywise, shared: Fields) -> FamilywiseResult:
@@ -101,6 +102,10 @@ def familywise_test(
 ) -> FamilywiseResult:
     """Is each candidate's t-statistic beyond the best that luck gives this very sweep?
 
+    A t-statistic is a mean return over its standard error. A family-wise p-value is the share of sweeps like this one,
+    with no skill in them, whose best candidate would have a t-statistic as high. Those sweeps are made by drawing
+    blocks of L periods at random from the returns x, which keeps the correlations between candidates and over time.
+
     t = Σx / √(Σb² / L), where b are the centred sums of L periods. A studentised circular block bootstrap gives the
     distribution of the largest t, and p-values step down from the strongest candidate. From Romano and Wolf (2005),
     "Stepwise Multiple Testing as Formalized Data Snooping". It needs at least 36 periods.
@@ -111,6 +116,14 @@ def familywise_test(
         seed: The same seed gives the same draws everywhere.
         block_length: L, in periods. By default it is chosen from the returns' autocorrelation, and each t is
             divided by an allowance for dependence beyond it. Giving L vouches that there is none.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> result = fc.familywise_test(returns)
+        >>> np.flatnonzero(result.significant).tolist(), round(result.critical_t, 1)
+        ([7], 3.2)
     """
     level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
     seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)

@@ -20,8 +20,9 @@ from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import label, listing
+from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
-from .._base.text import number, page, wrapped
+from .._base.text import number
 from .._panel import Panel, evidence_of
 from .._panel.panel import net_returns
 from .cases import Cases
@@ -64,7 +65,7 @@ class PboResult(Result):
     def _columns(self) -> Columns:
         return kept_cases(self)._columns()
 
-    def __str__(self) -> str:
+    def _page(self) -> Page:
         metric = metric_name(self)
         place = "ranks in the bottom half" if self.threshold == 0 else f"has a logit of at most {self.threshold:g}"
         slope = self.degradation_slope
@@ -78,11 +79,11 @@ class PboResult(Result):
                 else f" Its out-of-sample score has a slope of {number(slope)} on its in-sample score."
             )
         )
-        opening = [
+        opening: list[Block] = [
             f"Probability of backtest overfitting: {number(self.pbo)}, ranking by {metric}.",
-            basis_sentence(self),
+            Paragraph(basis_sentence(self)),
         ]
-        return page([opening, wrapped(finding) + wrapped(noise_sentence(self))], self.notes)
+        return Page([opening, [Paragraph(finding), Paragraph(noise_sentence(self))]], self.notes)
 
 
 def metric_name(result: PboResult) -> str:
@@ -107,12 +108,14 @@ def kept_cases(result: PboResult) -> Cases:
     return result.cases
 
 
+def block_notes(periods: int, blocks: int) -> list[str]:
+    rows = periods // blocks
+    note = f"PBO's {blocks} blocks hold {rows:,} or {rows + 1:,} rows each, so that no row is dropped."
+    return [note] if periods % blocks else []
+
+
 def pbo_notes(found: _core.Overfitting, panel: Panel) -> list[str]:
-    notes = []
-    periods, blocks = len(panel.values), found.blocks
-    if periods % blocks:
-        rows = periods // blocks
-        notes.append(f"PBO's {blocks} blocks hold {rows:,} or {rows + 1:,} rows each, so that no row is dropped.")
+    notes = block_notes(len(panel.values), found.blocks)
     if flat := [panel.candidates[column] for column in found.flat_columns]:
         notes.append(f"Flat through some of PBO's halves, and given a Sharpe ratio of 0 there: {listing(flat)}.")
     return notes
@@ -150,6 +153,10 @@ def pbo(
 ) -> PboResult:
     """How often does the best candidate on half of the data fall in the bottom half on the rest?
 
+    That share is the probability of backtest overfitting (PBO). It is near 0 when the past picks the best candidate,
+    and about 0.5 for pure noise or for candidates that are equally good. The periods are cut into blocks, and N is the
+    number of candidates.
+
     For each choice of half of the blocks, the in-sample winner's rank on the other half gives ω = rank / (N + 1). PBO
     is the share of choices with ln(ω / (1 − ω)) ≤ threshold. From Bailey, Borwein, López de Prado and Zhu (2017), "The
     Probability of Backtest Overfitting".
@@ -159,6 +166,13 @@ def pbo(
         metric: "mean", "sharpe", or a function from a rows × candidates array of excess returns to one finite score
             for each candidate, larger being better. It is not shown candidates that were left out.
         threshold: The logit at or below which a split is overfit.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> round(fc.pbo(returns, metric="sharpe").pbo, 2)
+        0.0
     """
     if not callable(metric) and not (isinstance(metric, str) and metric in ("mean", "sharpe")):
         raise invalid("metric", metric, '"mean", "sharpe" or a function')

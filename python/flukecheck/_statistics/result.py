@@ -13,8 +13,9 @@ import numpy as np
 
 from .._base.arrays import Flags, Floats, Integers, Words
 from .._base.names import counted, label, listing
+from .._base.page import Block, Table
 from .._base.tabular import Columns, Tabular
-from .._base.text import grid, number
+from .._base.text import number
 from .._panel import Panel
 from .annual import annual_fields
 
@@ -93,7 +94,6 @@ def shared_fields(panel: Panel, *more_notes: str) -> Fields:
 
 
 def basis_sentence(result: Result) -> str:
-    per_year = "" if result.periods_per_year is None else f", {number(result.periods_per_year)} a year"
     against = _BASELINES[result.measured_against]
     if result.annual_risk_free is not None:
         whose = "the risk-free return is " * (result.measured_against == "benchmark")
@@ -103,7 +103,30 @@ def basis_sentence(result: Result) -> str:
         against += (
             f", net of exposure to {listing(result.factors) if are_named else counted(len(result.factors), 'factor')}"
         )
-    return f"Measured against {against}, over {result.observations:,} periods{per_year}."
+    if result.periods_per_year is None:
+        return f"Measured against {against}, over {result.observations:,} periods."
+    periods = f"{result.observations:,} periods, {number(result.periods_per_year)} a year"
+    return f"Measured against {against}, over {length_text(result, result.observations)} ({periods})."
+
+
+def length_unit(result: Result) -> str:
+    return "periods" if result.periods_per_year is None else "years"
+
+
+def length_figure(result: Result, periods: float) -> str:
+    """In that unit. No length is enough where it is infinite."""
+    if periods == math.inf:
+        return "never"
+    return (
+        number(float(np.ceil(periods)))
+        if result.periods_per_year is None
+        else number(periods / result.periods_per_year, 2)
+    )
+
+
+def length_text(result: Result, periods: float) -> str:
+    figure = length_figure(result, periods)
+    return f"{figure} {length_unit(result).removesuffix('s' * (figure == '1'))}"
 
 
 def yearly_rate(rate: float) -> str:
@@ -134,15 +157,15 @@ def luck_scale(result: Result) -> Floats:
 
 def candidate_rows(result: Result, columns: list[int], cells: Cells) -> list[list[str]]:
     if (lives := result.lives) is not None:
-        cells = {"periods": lambda at: f"{lives[at]:,}"} | cells
+        cells = {length_unit(result): lambda at: length_figure(result, int(lives[at]))} | cells
     rows = [[label(result.candidates[at]), *(cell(at) for cell in cells.values())] for at in columns]
     return [["candidate", *cells], *rows]
 
 
-def strongest_table(result: Result, strength: Floats, cells: Cells) -> list[str]:
+def strongest_table(result: Result, strength: Floats, cells: Cells) -> list[Block]:
     columns = np.argsort(-strength, kind="stable")[: min(SHOWN, int(result.evaluated.sum()))].tolist()
     heading = "Candidates:" if len(columns) == len(result.candidates) else f"The strongest {len(columns)}:"
-    return [heading, *grid(candidate_rows(result, columns, cells))]
+    return [heading, Table(candidate_rows(result, columns, cells))]
 
 
 def count_of(significant: Flags) -> str:

@@ -5,7 +5,7 @@ import math
 from .._base.names import joined_text, listing
 from .._base.text import number, number_against_limit
 from .._panel.market import ORDINARY_RATE
-from .._statistics.result import Cells
+from .._statistics.result import Cells, length_text
 from .verdict import Verdict
 
 _ALPHA_CRITERIA = {"max_alpha_p", "max_alpha_p_after_interest"}
@@ -16,12 +16,7 @@ _LEAST_SHARE_OF_INTEREST = 1e-3
 
 def exposure_sentences(result: Verdict, subject: str) -> str:
     if result.alpha is None or result.betas is None:
-        if result.measured_against == "benchmark":
-            return ""
-        return (
-            "Exposure was not tested, so merely holding a rising market can pass. To ask for skill, give benchmark= "
-            "(--benchmark) or factors= (--factors)."
-        )
+        return ""
     alpha, betas = float(result.alpha[result.subject]), result.betas[result.subject].tolist()
     if math.isnan(alpha):
         return f"Candidate {subject} has no beta, since its life is too short or its benchmark does not vary there."
@@ -33,7 +28,17 @@ def exposure_sentences(result: Verdict, subject: str) -> str:
     if is_all_exposure(result):
         return f"Candidate {subject} has {exposure}, and no return of its own beside that."
     yearly = "" if result.periods_per_year is None else f", or {number(alpha * result.periods_per_year)} a year"
-    return f"Candidate {subject} has {exposure}. Its alpha is {alpha:.3g} a period{yearly}."
+    left = f"Its alpha, the return net of that exposure, is {alpha:.3g} a period{yearly}."
+    return f"Candidate {subject} has {exposure}. {left}"
+
+
+def exposure_advice(result: Verdict) -> str:
+    if result.alpha is not None or result.measured_against == "benchmark":
+        return ""
+    return (
+        "Exposure was not tested, so merely holding a rising market can pass. To ask for skill, give benchmark= "
+        "(--benchmark) or factors= (--factors)."
+    )
 
 
 def _rounded(beta: float) -> str:
@@ -85,8 +90,8 @@ def life_sentence(result: Verdict, subject: str) -> str:
         return ""
     periods = int(result.lives[result.subject])
     early = result.observations - int(result.first_rows[result.subject]) - periods
-    ending = f", which end {early:,} before the last" if early else ""
-    return f"Candidate {subject} is judged over its own {periods:,} periods{ending}."
+    ending = f", which end {length_text(result, early)} before the last row" if early else ""
+    return f"Candidate {subject} is judged over its own {length_text(result, periods)}{ending}."
 
 
 def exposure_cells(result: Verdict) -> Cells:

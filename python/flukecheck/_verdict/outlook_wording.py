@@ -15,12 +15,15 @@ _WITHHELD = {
 def expectation(result: Verdict) -> str:
     if (expected := result.expected_sharpe) is None:
         reason = _WITHHELD.get(result.expected_sharpe_withheld or "")
-        return f"What to expect is withheld: {reason}" if reason else ""
-    sentences = [f"What to expect: {expectation_sentence(expected)}"]
+        return f"No figure is given: {reason}" if reason else ""
+    sentences = [expectation_sentence(expected)]
     if result.search.treated_as == "unexamined" and len(result.candidates) > 1:
         sentences.append("If results steered the search, expect less.")
     bound = number(result.sharpe_lower_bound[expected.column] * sharpe_units(result)[1])
-    return " ".join([*sentences, f"Its lower bound is {bound}."])
+    sentences.append(f"Its lower bound, the least that the evidence supports, is {bound}.")
+    if not result.clears[expected.column]:
+        sentences.append("Such a guess is rough, and no reason to trade what failed.")
+    return " ".join(sentences)
 
 
 def clusters_heading(result: Verdict, most: int) -> str:

@@ -33,6 +33,14 @@ class Policy:
         seed: The bootstrap's seed.
         block_length: The bootstrap's block length in periods, or `None` to choose it from the returns and allow
             for dependence beyond it. The measured error rate is for `None`.
+
+    Examples:
+        >>> import flukecheck as fc, numpy as np
+        >>> returns = np.random.default_rng(0).normal(0, 0.01, (1260, 50))
+        >>> returns[:, 7] += 0.002
+        >>> panel = fc.Panel(returns, periods_per_year=252)
+        >>> [fc.gate(panel, fc.Policy(min_annual_sharpe=least)).passed for least in (0.5, 3)]
+        [True, False]
     """
 
     min_dsr: float | None = 0.95
@@ -66,7 +74,15 @@ class Policy:
 
     @classmethod
     def from_toml(cls, path: str | os.PathLike[str]) -> Self:
-        """Reads a policy whose keys are this class's. `false` switches a criterion off; an unknown key is an error."""
+        """Reads a policy whose keys are this class's. `false` switches a criterion off; an unknown key is an error.
+
+        Examples:
+            >>> import flukecheck as fc
+            >>> with open("policy.toml", "w") as file:
+            ...     print("min_dsr = false", file=file)
+            >>> fc.Policy.from_toml("policy.toml") == fc.Policy(min_dsr=None)
+            True
+        """
         import difflib
         import tomllib
 

@@ -1,4 +1,4 @@
-"""What the pictures need of the returns behind a verdict."""
+"""What the pictures and the report need of the returns behind a verdict."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._base.arrays import Floats, Integers
+from .._base.arrays import Floats, Integers, lived
 from .._base.errors import ErrorCode, EvidenceError
 from .._panel import Panel, evidence_of
 from .._panel.panel import net_returns, part_of
+from .._panel.units import Scale
 from .verdict import Verdict
 
 
@@ -22,6 +23,14 @@ def _judged_returns(result: Verdict) -> tuple[Panel, _core.Evidence]:
     if evidence.candidate_digests() != result.evidence._each_candidate:
         raise EvidenceError(ErrorCode.CHANGED_DATA, "The returns were changed after the verdict. Call gate again.")
     return panel, evidence
+
+
+def subject_returns(result: Verdict) -> tuple[Floats, float]:
+    """As they were given, over the rows that were judged, and what stands for 100% in them."""
+    (panel, evidence), holdout = _judged_returns(result), result.search.holdout
+    first, column = (0, result.subject) if holdout is None else (holdout.searched_rows, holdout.columns[result.subject])
+    scale = Scale.of(evidence.scan.raw, panel.periods_per_year)._replace(is_from_equity=panel._holds_equity)
+    return lived(panel.values[first:], column), scale.whole
 
 
 def ordered_correlations(result: Verdict, columns: Integers) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.names import counted, label, listing
 from .._base.text import number
-from .._statistics.result import sharpe_units
+from .._statistics.result import length_text, sharpe_units
 from .search import Guard, Holdout, Reruns
 from .verdict import Verdict
 
@@ -86,9 +86,9 @@ def _holdout(result: Verdict, holdout: Holdout) -> str:
     else:
         chosen = f"the best there in each of {len(holdout.columns):,} clusters"
     return (
-        f"Search: held out. It saw {counted(holdout.searched_rows, 'period')}, up to {place}. Of its "
+        f"Search: held out. It saw {length_text(result, holdout.searched_rows)}, up to {place}. Of its "
         f"{counted(holdout.trials, 'trial')}, only {chosen} {'is' if len(holdout.columns) == 1 else 'are'} judged, on "
-        f"the {result.observations:,} later periods. That holds for any search, if those periods are looked at once."
+        f"the later {length_text(result, result.observations)}. That holds for any search, if they are looked at once."
     )
 
 

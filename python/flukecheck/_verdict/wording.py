@@ -1,28 +1,34 @@
 """The gate's verdict and its reasons, in words."""
 
-import math
+from collections.abc import Sequence
+from itertools import combinations
 
 from .._base.names import counted, label, listing
-from .._base.text import grid, number, number_against_limit, page, periods_text, shortened, wrapped, yes_or_no
+from .._base.text import number, number_against_limit, shortened, yes_or_no
 from .._statistics.dsr import hurdle_sentence
 from .._statistics.estimates import sharpe_cells
 from .._statistics.pbo import noise_sentence
-from .._statistics.result import SHOWN, basis_sentence, candidate_rows, ratio_name, sharpe_units, yearly_rate
+from .._statistics.result import (
+    basis_sentence,
+    candidate_rows,
+    length_figure,
+    length_unit,
+    ratio_name,
+    sharpe_units,
+    yearly_rate,
+)
 from .criteria import RULES, Criterion
-from .exposure_wording import alpha_advice, exposure_cells, exposure_sentences, fails_on_alpha_alone, life_sentence
+from .exposure_wording import exposure_cells, exposure_sentences, life_sentence
 from .ledger_mark import ledger_sentences
-from .outlook_wording import cluster_rows, clusters_heading, expectation
-from .search_wording import search_sentences, ways_on
+from .search_wording import search_sentences
 from .verdict import Verdict
 
-# Past this many, a count of trials says nothing more.
-_ANY_NUMBER_OF_TRIALS = 1e9
 # From here a reader would wonder how the sweep can pass.
 _NOTABLE_PBO = 0.25
 _DIAGNOSTIC_TITLES = {"pbo": "PBO", "cluster_trials": "Clustering", "familywise_test": "The family-wise test"}
 
 
-def _ratio(result: Verdict) -> str:
+def ratio(result: Verdict) -> str:
     return ratio_name(result, "Sharpe ratio")
 
 
@@ -48,21 +54,33 @@ def finding(result: Verdict) -> str:
     return f"{count} of {total:,} candidates {verb} {gate}."
 
 
+def meaning(result: Verdict) -> str:
+    if result.passed:
+        return "Luck is an unlikely explanation, even allowing for the number of candidates that were tried."
+    return "The evidence does not meet the policy. There may be skill, but this sweep has not shown it."
+
+
 def criteria_heading(result: Verdict) -> str:
     chosen = result.candidate is not None or len(result.candidates) == 1
-    return f"Criteria for {'candidate' if chosen else 'the strongest candidate,'} {subject_name(result)}"
+    missed, count = sum(not it for it in result.criteria), len(result.criteria)
+    outcome = (
+        f"misses {missed} of {count} criteria"
+        if missed and count > 1
+        else "misses the one criterion"
+        if missed
+        else "meets every criterion"
+    )
+    return (
+        f"candidate {subject_name(result)} {outcome}"
+        if chosen
+        else f"the strongest candidate, {subject_name(result)}, {outcome}"
+    )
 
 
-def criteria_rows(result: Verdict) -> list[list[str]]:
-    return [
-        [
-            RULES[criterion.name].title,
-            "not tested" if criterion.value is None else number_against_limit(criterion.value, criterion.limit),
-            f"{RULES[criterion.name].direction} {_limit_text(criterion)}",
-            "met" if criterion.passed else "NOT MET",
-        ]
-        for criterion in result.criteria
-    ]
+def criterion_figures(criterion: Criterion) -> str:
+    rule = RULES[criterion.name]
+    value = "not tested" if criterion.value is None else number_against_limit(criterion.value, criterion.limit)
+    return f"{rule.title} {value}, which must be {rule.direction} {_limit_text(criterion)}"
 
 
 def _limit_text(criterion: Criterion) -> str:
@@ -75,8 +93,13 @@ def criterion_sentence(criterion: Criterion) -> str:
     if criterion.value is None:
         return "It had too little of its own to be tested."
     share = number_against_limit(100 * criterion.value, 100 * criterion.limit)
-    return RULES[criterion.name].sentence.format(
-        value=number(criterion.value), share="over 99.9%" if criterion.value > 0.999 else f"{share}%"
+    return RULES[criterion.name].sentence.format(share="over 99.9%" if criterion.value > 0.999 else f"{share}%")
+
+
+def findings(result: Verdict) -> list[str]:
+    """What else went into the verdict."""
+    return list(
+        filter(None, [exposure(result), ledger(result), search_sentences(result), trials(result), *overfitting(result)])
     )
 
 
@@ -93,6 +116,7 @@ def trials(result: Verdict) -> str:
     heading = "Trials" if result.search.holdout is None else "On the shortlist"
     return (
         f"{heading}: {number(deflated.effective_trials)} effective ({', '.join(parts)}), {deflated.raw_trials:,} raw. "
+        + "Candidates that move together are one cluster, and count as one trial. " * (evaluated > 1)
         + hurdle_sentence(deflated)
         + _losers_sentence(result)
     )
@@ -119,8 +143,11 @@ def overfitting(result: Verdict) -> list[str]:
     lines, missing = [], result.missing
     if (pbo := result.pbo) is not None:
         role = "reported, not enforced" if result.policy.max_pbo is None else "enforced"
-        losses = f"The in-sample winner loses money out of sample in {pbo.probability_of_loss:.0%} of splits."
-        lines.append(f"PBO: {number(pbo.pbo)} ({role}), ranking by {_ratio(result)}. {losses}")
+        lines.append(
+            f"Overfitting (PBO): {number(pbo.pbo)} ({role}). That is how often the best candidate on half of the "
+            f"history, ranking by {ratio(result)}, fell to the bottom half on the rest. It lost money there "
+            f"{pbo.probability_of_loss:.0%} of the time."
+        )
         if result.passed and pbo.pbo > _NOTABLE_PBO:
             lines[-1] += (
                 " A high PBO does not undo the pass. It says that the best of these candidates cannot be picked from "
@@ -151,102 +178,38 @@ def strongest_rows(result: Verdict, count: int) -> list[list[str]]:
     cells |= exposure_cells(result)
     if reruns is not None:
         cells["rerun p"] = lambda at: number_against_limit(float(reruns.p_value[at]), policy.max_familywise_p)
-    cells["MinTRL"] = lambda at: periods_text(result.min_track_record.min_track_record[at])
+    cells[f"{length_unit(result)} needed"] = lambda at: length_figure(
+        result, result.min_track_record.min_track_record[at]
+    )
     cells["clears"] = lambda at: yes_or_no(result.clears[at])
     return candidate_rows(result, columns if result.subject in columns else [*columns, result.subject], cells)
 
 
-def what_it_would_take(result: Verdict) -> str:
-    """Empty after a pass."""
-    if result.passed:
+def order_sentence(result: Verdict, count: int) -> str:
+    """Why the strongest `count` are not in the order of their p-values, where they are not."""
+    if result.familywise_test is None:
         return ""
-    if ways_on(result):
-        return (
-            f"Candidate {subject_name(result)} meets every other criterion, but a search that learns from its results "
-            "can find as much by luck alone. There are three ways on."
-        )
-    advice = alpha_advice(result, subject_name(result))
-    if advice and fails_on_alpha_alone(result):
-        return advice
-    return " ".join(filter(None, (_what_it_lacks(result), advice, _spread_advice(result))))
+    p_values, columns = result.familywise_test.p_value, result.ranking[:count].tolist()
+    for above, below in combinations(columns, 2):
+        if p_values[above] > p_values[below]:
+            first, second = (shortened(label(result.candidates[at]), 80) for at in (above, below))
+            by_dsr = result.deflated_sharpe.p_value[above] <= result.deflated_sharpe.p_value[below]
+            reason = "its DSR is higher" if by_dsr else "it meets more of the criteria"
+            return f"Candidate {first} stands above {second}, whose family-wise p is smaller, because {reason}."
+    return ""
 
 
-def _spread_advice(result: Verdict) -> str:
-    """For a subject that only DSR stops, and only because the candidates differ by more than luck makes them."""
-    deflated, by_luck = result.deflated_sharpe, result.variance_by_luck
-    is_dsr_alone = all(it.passed != (it.name == "min_dsr") for it in result.criteria)
-    if (
-        not is_dsr_alone
-        or result.policy.max_familywise_p is None
-        or by_luck is None
-        or deflated.sharpe_variance <= by_luck
-    ):
-        return ""
-    times = math.sqrt(deflated.sharpe_variance / by_luck)
-    return (
-        f"DSR alone stops it. The candidates' results differ {times:.2f} times as much as luck makes unrelated ones "
-        "differ, and DSR takes all of that for luck. The family-wise test does not, so a policy with min_dsr=None "
-        "(min_dsr = false in a file) holds the same error rate. Settle on one policy for all your sweeps."
-    )
-
-
-def _what_it_lacks(result: Verdict) -> str:
-    others = " and ".join(
-        _shortfall(result, it.name) for it in result.criteria if not it.passed and it.name != "min_dsr"
-    )
-    name, limit = subject_name(result), f"a DSR of {result.deflated_sharpe.confidence:.15g}"
-    if result.deflated_sharpe.significant[result.subject]:
-        return f"Candidate {name} fails on {others}. For {limit} it has enough: it needs {_needs(result)}."
-    return f"To reach {limit}, candidate {name} needs {_needs(result)}." + (
-        f" It also fails on {others}." if others else ""
-    )
-
-
-def _needs(result: Verdict) -> str:
-    deflated, at = result.deflated_sharpe, result.subject
-    units, scale = sharpe_units(result)
-    needed, sharpe, most = deflated.observations_needed[at], deflated.sharpe_needed[at], deflated.max_trials[at]
-    periods = result.observations if result.lives is None else result.lives[at]
-    length = f"{periods_text(needed)} periods at this {_ratio(result)} (it has {periods:,})"
-    height = f"{'an' if units == 'annual' else 'a'} {units} {_ratio(result)} of {number(sharpe * scale)}"
-    height += f" (it has {number(deflated.sharpe[at] * scale)})"
-    ways = " or ".join(way for way, value in ((length, needed), (height, sharpe)) if math.isfinite(value))
-    if most < 1:
-        survival = "it would fall short even as the only trial"
-    elif deflated.sharpe_variance < 1 / (result.observations - 1):
-        # The hurdle is low only because these trials are alike, or there is just one. Others would differ.
-        survival = "any trial that is not counted here, and is unlike these, would lower its DSR"
-    elif most > _ANY_NUMBER_OF_TRIALS:
-        survival = "it survives over a billion effective trials"
-    else:
-        survival = f"it survives at most {counted(math.floor(most), 'effective trial')}"
-    ways = ways or f"both more periods and a higher {_ratio(result)}"
-    return f"{ways}; {survival}"
-
-
-def _shortfall(result: Verdict, criterion: str) -> str:
-    test, at = result.familywise_test, result.subject
-    if criterion == "min_annual_sharpe":
-        return f"the {RULES[criterion].title}"
-    if criterion != "max_familywise_p" or test is None:
-        return RULES[criterion].title
-    reached = test.t_statistic[at] / test.allowance[at]
-    gap = f" (t is {number(reached)}, and {number(test.critical_t)} would do)" if reached < test.critical_t else ""
-    return f"the family-wise test{gap}"
-
-
-def verdict_text(result: Verdict) -> str:
-    shown = min(SHOWN, len(result.ranking))
-    heading = "Candidates:" if shown == len(result.candidates) else f"The strongest {shown}:"
-    sections = [
-        [f"{'PASS' if result.passed else 'FAIL'}: {finding(result)}", *wrapped(basis(result))],
-        [f"{criteria_heading(result)}:", *grid(criteria_rows(result), (0, 2, 3))],
-        wrapped(expectation(result)),
-        [ideas, *grid(cluster_rows(result, SHOWN))] if (ideas := clusters_heading(result, SHOWN)) else [],
-        wrapped(exposure(result)),
-        wrapped(ledger(result)) + wrapped(search_sentences(result)),
-        [line for sentence in (trials(result), *overfitting(result)) for line in wrapped(sentence)],
-        [heading, *grid(strongest_rows(result, SHOWN))],
-        wrapped(what_it_would_take(result)) + [line for way in ways_on(result) for line in wrapped(way, "  - ")],
-    ]
-    return page(sections, result.notes)
+def column_meanings(result: Verdict, titles: Sequence[str]) -> list[str]:
+    """For those columns of the table that the criteria do not explain."""
+    what = f"{sharpe_units(result)[0]} {ratio(result)}"
+    meanings = {
+        f"{ratio_name(result)} before": f"the {what} on the searched rows. Every other column is of the later rows.",
+        length_unit(result): "the length of its own life, over which it is judged.",
+        "error": "the standard error used: plain (iid), allowing for serial correlation (hac), or from paths.",
+        "lower bound": f"the least {what} that the evidence supports, after allowing for selection.",
+        "beta": "its fitted exposure.",
+        "alpha p": "the family-wise p-value of its return net of that exposure.",
+        "rerun p": "how often the same search did as well on null prices.",
+        f"{length_unit(result)} needed": f"to show a positive {ratio(result)}, had it been the only trial (MinTRL).",
+    }
+    return [f"{title[0].upper()}{title[1:]}: {text}" for title, text in meanings.items() if title in titles]

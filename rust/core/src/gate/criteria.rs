@@ -19,7 +19,7 @@ pub struct Rule {
     pub key: &'static str,
     pub direction: Direction,
     pub title: &'static str,
-    /// What the value means, for a reader. `{value}` stands for it, and `{share}` for it in per cent.
+    /// What the value means, for a reader. `{share}` stands for it in per cent.
     pub sentence: &'static str,
     /// Whether the value is a p-value from the bootstrap, which another seed would move.
     is_resampled: bool,
@@ -32,7 +32,7 @@ pub const RULES: &[Rule] = &[
         key: "min_dsr",
         direction: Direction::AtLeast,
         title: "deflated Sharpe ratio (DSR)",
-        sentence: "There is {share} confidence that its true ratio is above DSR's hurdle for this many trials.",
+        sentence: "That is the confidence that its true ratio is above a hurdle which rises with the trials.",
         is_resampled: false,
         measure: |found, column| Some((found.deflated_sharpe.dsr[column], found.policy.min_dsr?)),
     },
@@ -40,7 +40,7 @@ pub const RULES: &[Rule] = &[
         key: "max_familywise_p",
         direction: Direction::AtMost,
         title: "family-wise p-value",
-        sentence: "With no skill at all, {share} of sweeps like this would show a result as strong.",
+        sentence: "With no skill at all, {share} of sweeps like this would have a winner as strong.",
         is_resampled: true,
         measure: |found, column| {
             let p_value = found.tested.returns.as_ref().map_or(f64::NAN, |test| test.p_value[column]);
@@ -70,7 +70,7 @@ pub const RULES: &[Rule] = &[
         key: "min_active_periods",
         direction: Direction::AtLeast,
         title: "active periods",
-        sentence: "It took a position of its own in {value} periods.",
+        sentence: "Those are the periods in which it took a position of its own.",
         is_resampled: false,
         measure: |found, column| {
             Some((found.evidence.moments[column].active_periods.into(), found.policy.min_active_periods? as f64))
@@ -88,7 +88,7 @@ pub const RULES: &[Rule] = &[
         key: "min_annual_sharpe",
         direction: Direction::AtLeast,
         title: "lower bound on the annual ratio",
-        sentence: "After allowing for selection, the evidence supports an annual ratio of at least {value}.",
+        sentence: "That is the least that the evidence supports, after allowing for selection.",
         is_resampled: false,
         measure: |found, column| {
             Some((found.lower_bounds[column] * found.annual_scale, found.policy.min_annual_sharpe?))
