@@ -6,7 +6,7 @@ CORE := python/flukecheck/_core.abi3.so
 RUST := Cargo.toml Cargo.lock $(shell find rust -name '*.rs' -o -name Cargo.toml)
 export PYO3_PYTHON := $(abspath $(BIN)/python)
 
-.PHONY: demo test lint schema bench calibrate dist check-dist
+.PHONY: demo test lint docs figures schema bench calibrate dist check-dist
 
 demo: $(CORE) $(VENV)/demo.installed
 	$(BIN)/python examples/demo.py
@@ -23,6 +23,12 @@ lint: $(CORE) $(VENV)/lint.installed
 	$(BIN)/python -m mypy.stubtest flukecheck._core --allowlist .ci/stubtest-allowlist.txt
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+
+docs: $(VENV)/docs.installed
+	$(BIN)/mkdocs build --strict
+
+figures: $(VENV)/test.installed
+	$(BIN)/python benches/headlines.py
 
 schema: $(CORE)
 	$(BIN)/python -c 'import json, msgspec; from flukecheck._record.format_2 import Record; \

@@ -1,23 +1,28 @@
-"""Gates 100 long-or-flat crossover rules on the S&P 500, against cash and against holding the index.
+"""Runs the tutorial, and prints its story as it goes.
 
-python examples/demo.py [FOLDER], where FOLDER (build/demo by default) gets a report and a record of each verdict.
+python examples/demo.py [FOLDER], where FOLDER (build/demo by default) gets the records and the report.
 """
 
+import contextlib
+import re
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
-import flukecheck as fc
-from real_sweeps import crossover, prices
-
-folder = Path(sys.argv[1] if len(sys.argv) > 1 else "build/demo")
+page = (Path(__file__).resolve().parents[1] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+story = page[page.index("\n## ") : page.rindex("\n## ")]
+folder, namespace = Path(sys.argv[1] if len(sys.argv) > 1 else "build/demo"), {}
 folder.mkdir(parents=True, exist_ok=True)
-sweep = crossover()
-questions = {
-    "cash": ("Does any rule beat cash, taken here to earn nothing?", fc.Panel(sweep, risk_free=0)),
-    "index": ("Does any rule beat holding the index?", fc.Panel(sweep, benchmark=prices().pct_change())),
-}
-for name, (question, panel) in questions.items():
-    result = fc.gate(panel)
-    result.to_json(folder / f"against_{name}.json")
-    result.to_html(report := folder / f"against_{name}.html")
-    print(f"{question}\n{'=' * len(question)}\n{result}\n\nThe report is in {report}.\n")
+# A fresh folder, since a ledger from an earlier run has spent its holdout.
+with tempfile.TemporaryDirectory() as scratch:
+    with contextlib.chdir(scratch):
+        for prose, language, code in re.findall(r"(.*?)(?:^```(\w+)\n(.*?)^```$|\Z)", story, re.MULTILINE | re.DOTALL):
+            if prose.strip():
+                print(f"\n{prose.strip()}\n")
+            if language == "python":
+                exec(code, namespace)
+    namespace["ledger"].close()
+    for path in Path(scratch).iterdir():
+        shutil.copy(path, folder)
+print(f"The records and the report are in {folder}.")
