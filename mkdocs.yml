@@ -13,6 +13,7 @@ theme:
   name: readthedocs
   highlightjs: false
   navigation_depth: 2
+extra_css: [site.css]
 markdown_extensions:
   - toc: { permalink: true }
 plugins:

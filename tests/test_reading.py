@@ -118,3 +118,9 @@ def test_a_ledgers_report_has_its_whole_head(tmp_path):
             ledger.add(series)
         result = ledger.gate()
     assert result.ledger.head in result.to_html()
+
+
+def test_many_parameters_are_counted_and_none_is_cut(tmp_path):
+    with fc.Ledger(tmp_path / "research.db") as ledger:
+        ledger.add(noise()[:, 0], params={f"weight_{at:02}": 0.123456 for at in range(30)})
+        assert "weight_07=0.123456 and 22 more." in words(ledger.gate())

@@ -9,8 +9,8 @@ from .text import shortened
 
 WIDTH = 110
 _BULLET = "  - "
-# JupyterLab's own colours suit both of its themes.
-_ANSWERS = {"PASS": "var(--jp-success-color1, #2e7d32)", "FAIL": "var(--jp-error-color1, #d32f2f)"}
+# These read on a light theme and on a dark one.
+_ANSWERS = {"PASS": "#388e3c", "FAIL": "#e53935"}
 
 
 class Paragraph(NamedTuple):

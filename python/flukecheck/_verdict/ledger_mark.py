@@ -7,7 +7,8 @@ from .._base.exports import public
 from .._base.names import counted, printable
 from .._base.text import shortened
 
-_MAX_PARAMETER_LETTERS = 200
+_MOST_PARAMETERS = 8
+_MAX_PARAMETER_LETTERS = 60
 
 
 @public
@@ -33,8 +34,9 @@ class LedgerMark:
 
 
 def params_words(params: str) -> str:
-    each = (f"{name}={it:.6g}" if isinstance(it, float) else f"{name}={it}" for name, it in json.loads(params).items())
-    return shortened(printable(", ".join(each)), _MAX_PARAMETER_LETTERS)
+    each = [f"{name}={it:.6g}" if isinstance(it, float) else f"{name}={it}" for name, it in json.loads(params).items()]
+    shown = ", ".join(shortened(printable(it), _MAX_PARAMETER_LETTERS) for it in each[:_MOST_PARAMETERS])
+    return shown if len(each) <= _MOST_PARAMETERS else f"{shown} and {len(each) - _MOST_PARAMETERS:,} more"
 
 
 def ledger_sentences(mark: LedgerMark | None, subject: str) -> str:

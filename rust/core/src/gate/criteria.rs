@@ -97,7 +97,7 @@ pub const RULES: &[Rule] = &[
     Rule {
         key: "min_steered_t",
         direction: Direction::AtLeast,
-        title: "t-statistic, for a steered search",
+        title: "steered search's t-statistic",
         sentence: "The limit is the most that luck could give, however the trials were chosen from earlier results.",
         is_resampled: false,
         measure: |found, column| found.steering?.held_at(column).map(|held| (held.t_statistic, held.bar)),
