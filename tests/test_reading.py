@@ -36,6 +36,12 @@ def test_without_a_frequency_lengths_are_in_periods():
     assert "year" not in text
 
 
+def test_a_few_hours_are_not_given_in_years():
+    text = words(fc.gate(fc.Panel(noise(300) / 30, periods_per_year=525_600)))
+    assert "over 300 periods, 525,600 a year." in text
+    assert "years" not in text
+
+
 def test_an_order_that_is_not_by_p_value_is_explained():
     results = [fc.gate(noise(300, 30, seed)) for seed in range(20)]
     is_out_of_order = [(np.diff(it.familywise_test.p_value[it.ranking[:5]]) < 0).any() for it in results]

@@ -27,6 +27,7 @@ Cells = dict[str, Callable[[int], str]]
 NOT_A_COLUMN = {"column": False}
 NOT_STORED = {"stored": False}
 SHOWN = 5
+_LEAST_YEARS = 0.1
 _MAX_RATE_AS_A_FRACTION = 0.6
 
 _BASELINES = {
@@ -103,25 +104,30 @@ def basis_sentence(result: Result) -> str:
         against += (
             f", net of exposure to {listing(result.factors) if are_named else counted(len(result.factors), 'factor')}"
         )
-    if result.periods_per_year is None:
-        return f"Measured against {against}, over {result.observations:,} periods."
-    periods = f"{result.observations:,} periods, {number(result.periods_per_year)} a year"
-    return f"Measured against {against}, over {length_text(result, result.observations)} ({periods})."
+    length = f"{result.observations:,} periods"
+    if result.periods_per_year is not None:
+        length += f", {number(result.periods_per_year)} a year"
+    if _periods_per_unit(result) is not None:
+        length = f"{length_text(result, result.observations)} ({length})"
+    return f"Measured against {against}, over {length}."
+
+
+def _periods_per_unit(result: Result) -> float | None:
+    """Lengths are in years, unless the frequency is unknown or the whole sample is a tiny part of one."""
+    per_year = result.periods_per_year
+    return None if per_year is None or result.observations < _LEAST_YEARS * per_year else per_year
 
 
 def length_unit(result: Result) -> str:
-    return "periods" if result.periods_per_year is None else "years"
+    return "periods" if _periods_per_unit(result) is None else "years"
 
 
 def length_figure(result: Result, periods: float) -> str:
     """In that unit. No length is enough where it is infinite."""
     if periods == math.inf:
         return "never"
-    return (
-        number(float(np.ceil(periods)))
-        if result.periods_per_year is None
-        else number(periods / result.periods_per_year, 2)
-    )
+    per_year = _periods_per_unit(result)
+    return number(float(np.ceil(periods))) if per_year is None else number(periods / per_year, 2)
 
 
 def length_text(result: Result, periods: float) -> str:
