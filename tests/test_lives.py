@@ -87,6 +87,16 @@ def test_the_default_refuses_and_names_the_option(rows, code):
     assert fc.gate(fc.Panel(returns, ragged=True)).clears[0]
 
 
+@pytest.mark.parametrize("empty_at_start", [0, 5])
+def test_undated_rows_between_lives_are_dropped(empty_at_start):
+    clean = noise()[:, :3].copy()
+    clean[100:, 0] = clean[:100, 1] = clean[:, 2] = np.nan
+    spaced = np.insert(clean, [0] * empty_at_start + [100] * 30, np.nan, axis=0)
+    expected, found = (fc.gate(fc.Panel(it, ragged=True)) for it in (clean, spaced))
+    assert found.observations == len(clean)
+    assert_array_equal(found.familywise_test.p_value, expected.familywise_test.p_value)
+
+
 def test_a_gap_or_an_infinity_is_still_refused():
     for value, code in ((np.nan, "gap"), (np.inf, "infinite")):
         returns = with_lives(noise())

@@ -15,7 +15,7 @@ from .equity import returns_from_equity
 from .factors import refuse_factor_levels
 from .left_out import copies_of_baseline, duplicate_notes, flattened, left_out_notes, rounded_cash_columns
 from .levels import are_all_ordinary, refuse_levels
-from .lives import lives_notes, own_lives, with_empty_ends_dropped
+from .lives import has_rows_between_lives, lives_notes, own_lives, with_empty_ends_dropped
 from .missing import complete_rows, with_markers_missing
 from .options import Options
 from .series import Target
@@ -41,7 +41,8 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
     # What is rare is not looked for until the scan shows it: a marker, or a missing value after the first row.
     marked = None if options.equity else with_markers_missing(table, scan.raw.lowest())
     is_known_empty = not (is_ordinary or options.ragged) and np.isnan(table.values[0])
-    if marked or not (is_ordinary or (scan.raw.finite | is_known_empty).all()):
+    has_empty_rows = options.ragged and table.times is None and has_rows_between_lives(scan.raw)
+    if marked or has_empty_rows or not (is_ordinary or (scan.raw.finite | is_known_empty).all()):
         table = marked or table
         table = _with_enough_rows(own_lives(table) if options.ragged else complete_rows(table, options.strict))
         scan, baselines, frequency = _scanned(ordered, table, input_rows, options, threads)

@@ -20,6 +20,14 @@ def own_lives(table: WideTable) -> WideTable:
     return table
 
 
+def has_rows_between_lives(moments: Moments) -> bool:
+    """Whether some row, after one life has ended, comes before any other begins."""
+    lived = np.flatnonzero(moments.finite)
+    by_start = lived[np.argsort(moments.first_row[lived])]
+    starts = moments.first_row[by_start]
+    return bool((starts[1:] > np.maximum.accumulate(starts + moments.periods[by_start])[:-1]).any())
+
+
 def with_empty_ends_dropped(table: WideTable) -> WideTable:
     rows, first = len(table.values), _empty_rows_at_start(table.values)
     if first == rows:
