@@ -86,3 +86,14 @@ def paths_by_column(path_sharpes: PathSharpes | None, candidates: Sequence[Hasha
     if len(set(columns)) < len(columns) or any(values.ndim != 1 for values in sharpes):
         raise invalid("path_sharpes", path_sharpes, "one flat list of Sharpe ratios for each candidate")
     return sorted((column, values.tolist()) for column, values in zip(columns, sharpes, strict=True))
+
+
+def as_bootstrap_settings(
+    confidence: float, resamples: int, seed: int, block_length: int | None
+) -> tuple[float, int, int, int | None]:
+    return (
+        as_number("confidence", confidence),
+        as_count("resamples", resamples),
+        as_count("seed", seed, bits=64),
+        as_optional_count("block_length", block_length),
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Unpack
 
 from .. import _core
-from .._base.arguments import as_count, as_number, as_optional_count, invalid
+from .._base.arguments import as_bootstrap_settings, invalid
 from .._base.arrays import Floats
 from .._base.exports import public
 from .._base.names import joined_text, label
@@ -120,8 +120,7 @@ def compare(
         >>> fc.compare(returns[:, 7], returns[:, 0]).significant, fc.compare(returns[:, 0], 3 * returns[:, 0]).p_value
         (True, 1.0)
     """
-    level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
-    seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)
+    level, resamples, seed, block_length = as_bootstrap_settings(confidence, resamples, seed, block_length)
     pair = load_panel(a, threads, **panel_options) if b is None else Panel.join({"a": a, "b": b}, **panel_options)
     panel, evidence = evidence_of(pair, threads)
     shared = shared_fields(panel)

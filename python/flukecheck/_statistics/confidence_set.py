@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .. import _core
-from .._base.arguments import as_count, as_number, as_optional_count
+from .._base.arguments import as_bootstrap_settings
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.page import Block, Page, Paragraph
@@ -81,8 +81,7 @@ def confidence_set(
         >>> np.flatnonzero(fc.confidence_set(returns).included).tolist()
         [0, 1, 2]
     """
-    level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
-    seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)
+    level, resamples, seed, block_length = as_bootstrap_settings(confidence, resamples, seed, block_length)
     panel, evidence = evidence_of(returns, threads)
     found = _core.confidence_set(evidence, level, resamples, seed, block_length)
     return ConfidenceSetResult(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from .. import _core
-from .._base.arguments import as_count, as_number, as_optional_count
+from .._base.arguments import as_bootstrap_settings
 from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.names import counted
@@ -125,8 +125,7 @@ def familywise_test(
         >>> np.flatnonzero(result.significant).tolist(), round(result.critical_t, 1)
         ([7], 3.2)
     """
-    level, resamples = as_number("confidence", confidence), as_count("resamples", resamples)
-    seed, block_length = as_count("seed", seed, bits=64), as_optional_count("block_length", block_length)
+    level, resamples, seed, block_length = as_bootstrap_settings(confidence, resamples, seed, block_length)
     panel, evidence = evidence_of(returns, threads)
     return familywise_result(
         _core.familywise_test(evidence, level, resamples, seed, block_length), shared_fields(panel)
