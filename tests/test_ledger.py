@@ -303,7 +303,11 @@ def test_an_optuna_study_over_two_sittings(place, tmp_path, sampler, declared):
             load_if_exists=True,
         )
         ledger = fc.Ledger(place)
-        study.optimize(pickle.loads(pickle.dumps(ledger.objective(backtest))), 40, n_jobs=jobs, catch=ZeroDivisionError)
+        objective = pickle.loads(pickle.dumps(ledger.objective(backtest)))
+        study.optimize(objective, 20, n_jobs=jobs, catch=ZeroDivisionError)
+        # Optuna drops the seed under threads, so the first sitting meets every window that is looked up below.
+        while not {0, 1, 2} <= {it.params["window"] for it in study.trials}:
+            study.optimize(objective, 1, catch=ZeroDivisionError)
     kept = {it.params["window"]: it for it in ledger.trials()}
     assert (len(ledger), set(kept)) == (len(kept), {it.params["window"] for it in study.trials})
     assert (kept[0].status, kept[0].reason, kept[1].status) == ("failed", "ZeroDivisionError", "pruned")
@@ -363,5 +367,6 @@ def test_the_command_line(place, tmp_path):
 
 
 def test_only_a_ledger_loads_sqlalchemy():
-    script = "import sys, numpy, flukecheck._cli.commands; flukecheck.gate(numpy.random.randn(99, 3) / 99).to_json()"
+    noise = "numpy.random.default_rng(0).normal(0, 0.01, (99, 3))"
+    script = f"import sys, numpy, flukecheck._cli.commands; flukecheck.gate({noise}).to_json()"
     assert not subprocess.run([sys.executable, "-c", f"{script}; sys.exit('sqlalchemy' in sys.modules)"]).returncode
