@@ -15,22 +15,24 @@ def normal(*shape):
     return np.random.default_rng(sum(shape)).normal(0, 0.01, shape)
 
 
+@pytest.mark.parametrize("size", [(1100, 250), (1100, 400), (1013, 1100)], ids=["by sums", "32 bits", "16 bits"])
 @pytest.mark.parametrize("threshold", [0.05, 0.5])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_labels_are_those_of_exact_distances(shape, threshold):
-    returns = SHAPES[shape](1100, 400)
+def test_the_labels_are_those_of_exact_distances(shape, threshold, size):
+    returns = SHAPES[shape](*size)
     assert_array_equal(
         fc.cluster_trials(returns, distance_threshold=threshold).labels, oracle.cluster_labels(returns, threshold)
     )
 
 
+@pytest.mark.parametrize("originals", [3, 16])
 @pytest.mark.parametrize("blur", [1e-2, 1e-3, 1e-4])
-def test_near_ties_that_single_precision_cannot_order(blur):
+def test_near_ties_that_rough_distances_cannot_order(blur, originals):
     """Near copies, cut at a distance among their own. The finest are so many that the whole exact product is taken."""
-    returns = np.repeat(normal(700, 3), 60, axis=1) + blur * normal(700, 180)
+    returns = np.repeat(normal(700, originals), 60, axis=1) + blur * normal(700, 60 * originals)
     found = fc.cluster_trials(returns, distance_threshold=blur**2)
     assert_array_equal(found.labels, oracle.cluster_labels(returns, blur**2))
-    assert 3 < found.clusters < 180
+    assert originals < found.clusters < 60 * originals
 
 
 def test_levered_copies_join_their_original():

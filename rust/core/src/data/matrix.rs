@@ -177,6 +177,7 @@ impl<'a> Matrix<'a> {
         periods: Range<usize>,
         buffer: &'b mut Buffer,
     ) -> Result<&'b mut [Row]> {
+        assert!(columns.chunks(LANES).all(<[usize]>::is_sorted), "a tile's columns must ascend");
         let (tiles, spare) = buffer.rows(columns.len().div_ceil(LANES) * periods.len())?;
         for offset in (0..periods.len()).step_by(PERIODS_AT_ONCE) {
             let some = periods.start + offset..periods.end.min(periods.start + offset + PERIODS_AT_ONCE);
@@ -258,7 +259,12 @@ fn copy_rows(rows: &[&[f64]], count: usize, columns: &[usize], tiles: &mut [Row]
             } else {
                 let lanes: [usize; LANES] = std::array::from_fn(|lane| columns[lane.min(columns.len() - 1)].min(last));
                 for ((target, row), coming) in targets {
-                    prefetch(coming, last);
+                    // Columns that are far apart each lie on a cache line of their own.
+                    if last - first < 2 * LANES {
+                        prefetch(coming, last);
+                    } else {
+                        lanes.iter().for_each(|&column| prefetch(coming, column));
+                    }
                     let row = &row[..=last];
                     for (value, &column) in target.0.iter_mut().zip(&lanes) {
                         *value = row[column];

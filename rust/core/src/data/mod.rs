@@ -9,4 +9,5 @@ mod least_squares;
 pub(crate) mod lives;
 pub mod matrix;
 pub mod moments;
+pub(crate) mod product;
 pub mod series;

@@ -1,13 +1,13 @@
 //! Runs a kernel's tasks on threads, reports progress and stops on request.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{RecvTimeoutError, TryRecvError, channel};
 use std::sync::{Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 
 use crate::runtime::error::{Error, Result, ensure};
 use crate::runtime::simd;
@@ -16,6 +16,8 @@ pub const MAX_THREADS: usize = 1024;
 const REPORT_INTERVAL: Duration = Duration::from_millis(40);
 /// Below this much work, waking another thread costs more than it saves.
 const INLINE_NANOSECONDS: usize = 80_000;
+/// Waking a thread takes about a third of this, and a small call has many short stages with less than this between them.
+const TIME_AWAKE: Duration = Duration::from_micros(150);
 
 /// Pools that no call is using, with the process that made each. A forked child inherits the list but not the threads.
 static IDLE_POOLS: Mutex<Vec<(u32, ThreadPool)>> = Mutex::new(Vec::new());
@@ -155,10 +157,14 @@ impl<'a> Runner<'a> {
             let (sender, receiver) = channel();
             for _ in 0..pool.current_num_threads().min(most_helpers) {
                 let sender = sender.clone();
-                scope.spawn(move |_| drop(sender.send(drain())));
+                scope.spawn(move |_| {
+                    drop(sender.send(drain()));
+                    rayon::spawn(|| stay_awake(|| rayon::yield_now() == Some(Yield::Executed)));
+                });
             }
             drop(sender);
             let mut answers = drain();
+            stay_awake(|| receiver.try_recv().map(|more| answers.extend(more)) == Err(TryRecvError::Disconnected));
             loop {
                 match receiver.recv_timeout(REPORT_INTERVAL / 4) {
                     Ok(more) => answers.extend(more),
@@ -181,6 +187,14 @@ impl<'a> Runner<'a> {
         };
         let start = || ThreadPoolBuilder::new().num_threads(helpers).build().ok();
         self.pool.get_or_init(|| (helpers > 0).then(|| reuse().or_else(start)).flatten()).as_ref()
+    }
+}
+
+/// Waits a moment for `has_come`, without sleeping.
+fn stay_awake(mut has_come: impl FnMut() -> bool) {
+    let since = Instant::now();
+    while !has_come() && since.elapsed() < TIME_AWAKE {
+        thread::yield_now();
     }
 }
 

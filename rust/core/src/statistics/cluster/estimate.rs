@@ -7,8 +7,9 @@
 use fearless_simd::dispatch;
 
 use super::firsts;
-use crate::data::correlation::{self, COLUMNS_PER_PANEL, row_start};
+use crate::data::correlation;
 use crate::data::evidence::Evidence;
+use crate::data::product::{COLUMNS_PER_PANEL, row_start};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 

@@ -4,80 +4,82 @@ use std::collections::HashMap;
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use crate::data::correlation::PERIODS_PER_SUM;
 use crate::data::evidence::Evidence;
-use crate::data::matrix::{Buffer, LANES, Row};
+use crate::data::matrix::{Buffer, LANES};
+use crate::data::product::ROWS_PER_SUM;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
-/// Few enough to stay in the cache, so that their memory is used again and again.
-const MAX_KEPT_BYTES: usize = 2 << 20;
-/// What a lone pair, and reading a tile, cost in pairs of the whole product.
-const COST_OF_A_PAIR: usize = 25;
+/// What reading a tile costs, in pairs of the whole product.
 const COST_OF_A_TILE: usize = 300;
 
 pub struct Exact<'a> {
     evidence: &'a Evidence<'a>,
     columns: &'a [usize],
-    /// By place in `columns`: the normalised returns, with each of a product's sums in a lane of its own.
-    kept: HashMap<usize, Vec<Row>>,
-    /// The last tile that was read, by its first place. Near ties come in runs of neighbouring columns.
-    tile_at: Option<usize>,
+    /// By places in `columns`. A close call comes up again each time that the chain returns to it.
+    known: HashMap<[usize; 2], f64>,
     buffer: Buffer,
     spent: usize,
 }
 
 impl<'a> Exact<'a> {
     pub fn among(columns: &'a [usize], evidence: &'a Evidence) -> Self {
-        Self { evidence, columns, kept: HashMap::new(), tile_at: None, buffer: Buffer::default(), spent: 0 }
+        Self { evidence, columns, known: HashMap::new(), buffer: Buffer::default(), spent: 0 }
     }
 
-    fn folded(&mut self, place: usize, runner: &Runner) -> Result<Vec<Row>> {
-        let (periods, first) = (self.evidence.periods(), place / LANES * LANES);
-        if self.tile_at.replace(first) != Some(first) {
-            let columns = &self.columns[first..self.columns.len().min(first + LANES)];
-            let tile = self.evidence.matrix.read(runner, columns, 0..periods, &mut self.buffer)?;
-            self.evidence.normalise(runner.level, columns, tile);
-            self.spent += COST_OF_A_TILE;
-        }
-        let length = periods.min(PERIODS_PER_SUM);
-        let mut folded = vec![Row([0.0; LANES]); length * periods.div_ceil(LANES * PERIODS_PER_SUM)];
-        for (sum, part) in self.buffer.rows(periods)?.0.chunks(length).enumerate() {
-            folded[sum / LANES * length..]
-                .iter_mut()
-                .zip(part)
-                .for_each(|(target, row)| target.0[sum % LANES] = row.0[place % LANES]);
-        }
-        Ok(folded)
-    }
-
-    /// Of two places in the columns. `None` once so many have been asked for that the whole product is the cheaper way.
-    pub fn correlation(&mut self, places: [usize; 2], runner: &Runner) -> Result<Option<f64>> {
-        self.spent += COST_OF_A_PAIR;
-        if self.spent > self.columns.len() * (self.columns.len() / 2 + COST_OF_A_TILE) {
-            return Ok(None);
-        }
-        if self.kept.len() * self.evidence.periods() * size_of::<f64>() > MAX_KEPT_BYTES {
-            self.kept.retain(|place, _| places.contains(place));
-        }
-        for place in places {
-            if !self.kept.contains_key(&place) {
-                let folded = self.folded(place, runner)?;
-                self.kept.insert(place, folded);
+    /// Of pairs of places in the columns. `None` once so many are asked for that the whole product is the cheaper way.
+    pub fn correlations(&mut self, pairs: &[[usize; 2]], runner: &Runner) -> Result<Option<Vec<f64>>> {
+        let budget = self.columns.len() * (self.columns.len() / 2 + COST_OF_A_TILE);
+        self.spent += pairs.len();
+        for (at, pair) in pairs.iter().enumerate() {
+            if self.spent > budget {
+                return Ok(None);
             }
-        }
-        let length = self.evidence.periods().min(PERIODS_PER_SUM);
-        let ([one, other], mut total) = (places.map(|place| self.kept[&place].chunks(length)), 0.0);
-        dispatch!(runner.level, simd => {
-            for (one, other) in one.zip(other) {
-                let mut sums = f64x8::splat(simd, 0.0);
-                for (a, b) in one.iter().zip(other) {
-                    sums = a.load(simd).mul_add_precise(b.load(simd), sums);
+            if !self.known.contains_key(pair) {
+                // One reading gives every pair in a tile, so it is filled from the pairs that come next.
+                let mut places = Vec::new();
+                for &place in
+                    pairs[at..].iter().take(LANES * LANES).filter(|it| !self.known.contains_key(*it)).flatten()
+                {
+                    if places.len() < LANES && !places.contains(&place) {
+                        places.push(place);
+                    }
                 }
-                total = sums.to_array().into_iter().fold(total, |total, sum| total + sum);
+                places.sort_unstable();
+                self.learn_all_among(&places, runner)?;
             }
-        });
-        Ok(Some(total))
+        }
+        Ok(Some(pairs.iter().map(|pair| self.known[pair]).collect()))
+    }
+
+    fn learn_all_among(&mut self, places: &[usize], runner: &Runner) -> Result<()> {
+        let columns = Vec::from_iter(places.iter().map(|&place| self.columns[place]));
+        // Each lane times the one that is 1, 2, 3 and 4 further round.
+        let mut totals = [[0.0; LANES]; LANES / 2];
+        for periods in self.evidence.matrix.stretches(ROWS_PER_SUM, 0) {
+            let tile = self.evidence.matrix.read(runner, &columns, periods, &mut self.buffer)?;
+            self.evidence.normalise(runner.level, &columns, tile);
+            dispatch!(runner.level, simd => {
+                let mut sums = [f64x8::splat(simd, 0.0); LANES / 2];
+                for row in &*tile {
+                    let it = row.load(simd);
+                    let turned = [it.slide::<1>(it), it.slide::<2>(it), it.slide::<3>(it), it.slide::<4>(it)];
+                    for (sum, other) in sums.iter_mut().zip(turned) {
+                        *sum = it.mul_add_precise(other, *sum);
+                    }
+                }
+                for (total, sum) in totals.iter_mut().zip(sums) {
+                    (f64x8::load_array_ref(simd, total) + sum).store_array(total);
+                }
+            });
+        }
+        for (one, other) in (0..places.len()).flat_map(|one| (one + 1..places.len()).map(move |other| (one, other))) {
+            let gap = other - one;
+            let total = if gap <= LANES / 2 { totals[gap - 1][one] } else { totals[LANES - gap - 1][other] };
+            self.known.insert([places[one], places[other]], total);
+        }
+        self.spent += COST_OF_A_TILE;
+        Ok(())
     }
 }
 
@@ -88,15 +90,18 @@ mod tests {
     use crate::data::{correlation, moments};
 
     #[test]
-    fn a_lone_pair_has_the_bits_of_the_whole_product() {
-        let runner = crate::runtime::parallel::unwatched(1);
+    fn lone_pairs_have_the_bits_of_the_whole_product() {
+        let (runner, columns) = (crate::runtime::parallel::unwatched(1), Vec::from_iter(0..19));
+        let pairs = Vec::from_iter((0..19).flat_map(|one| (one + 1..19).map(move |other| [one, other])));
         for periods in [40, 512, 1300, 9001] {
-            let values = Vec::from_iter((0..2 * periods).map(|at| libm::sin((at * at) as f64)));
-            let lines = Lines::Periods(values.chunks(2).collect());
+            let values = Vec::from_iter((0..19 * periods).map(|at| libm::sin(f64::from(at).powi(2))));
+            let lines = Lines::Periods(values.chunks(19).collect());
             let scanned = moments::scan(Matrix::new(&lines, None), false, &runner).unwrap().raw;
             let evidence = Evidence::new(Matrix::new(&lines, None), &scanned).unwrap();
-            let whole = correlation::condensed::<f64>(&evidence, &[0, 1], &runner).unwrap()[0];
-            assert_eq!(Exact::among(&[0, 1], &evidence).correlation([0, 1], &runner).unwrap(), Some(whole));
+            let whole = correlation::condensed::<f64>(&evidence, &columns, &runner).unwrap();
+            for (pairs, whole) in pairs.chunks(30).zip(whole.chunks(30)) {
+                assert_eq!(Exact::among(&columns, &evidence).correlations(pairs, &runner).unwrap().unwrap(), whole);
+            }
         }
     }
 }

@@ -3,7 +3,10 @@
 mod copies;
 mod estimate;
 mod exact;
+mod growing;
 mod linkage;
+mod pairs;
+mod rough;
 mod screen;
 
 use crate::data::correlation;
@@ -11,12 +14,15 @@ use crate::data::evidence::Evidence;
 use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
 use exact::Exact;
-use linkage::Pairs;
+use pairs::Pairs;
+use rough::Rough;
 use screen::Component;
 
 pub const MAX_CANDIDATES: usize = 30_000;
 /// Distances are rounded to multiples of 2⁻⁴⁰, so that those that differ only by rounding tie.
 const STEPS_PER_UNIT: f64 = (1u64 << 40) as f64;
+/// Adding 1.5·2⁵² rounds to a whole number, and vectorises where `round` would not.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
 /// A component this large is worth all the threads.
 const LARGE_COMPONENT: usize = 256;
 /// Past this many, the exact count would take most of a gate's time.
@@ -91,18 +97,17 @@ fn firsts(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runne
     if columns.len() <= FEW {
         return firsts_in_double_precision(evidence, columns, distance_threshold, runner);
     }
-    let (closeness, error) = (
-        correlation::condensed::<f32>(evidence, columns, runner)?,
-        correlation::single_precision_error(evidence.periods()),
-    );
-    let all = Pairs { closeness: &closeness, count: columns.len(), items: &[], error, limit: 1.0 - distance_threshold };
+    let Rough { closeness, error, limit } = rough::closeness(evidence, columns, distance_threshold, runner)?;
+    let all = Pairs { closeness: &closeness, count: columns.len(), items: &[], error, limit };
     let link = |Component { items, is_one_cluster }: &Component| -> Result<Vec<usize>> {
         let own = Vec::from_iter(items.iter().map(|&item| columns[item]));
         if *is_one_cluster {
             return Ok(vec![own[0]; own.len()]);
         }
         let mut exact = Exact::among(&own, evidence);
-        let distance = |a: usize, b: usize| Ok(exact.correlation([a, b], runner)?.map(|it| in_steps(1.0 - it)));
+        let distance = |pairs: &[[usize; 2]]| {
+            Ok(exact.correlations(pairs, runner)?.map(|found| found.into_iter().map(|it| in_steps(1.0 - it)).collect()))
+        };
         match linkage::complete(&Pairs { items, ..all }, in_steps(distance_threshold), distance, runner)? {
             Some(places) => Ok(places.into_iter().map(|place| own[place]).collect()),
             None => firsts_in_double_precision(evidence, &own, distance_threshold, runner),
@@ -123,7 +128,7 @@ fn firsts(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runne
     Ok(firsts)
 }
 
-/// For a few columns, or ones with so many near ties that single precision settles little.
+/// For a few columns, or ones with so many near ties that rough distances settle little.
 fn firsts_in_double_precision(
     evidence: &Evidence,
     columns: &[usize],
@@ -138,14 +143,11 @@ fn firsts_in_double_precision(
     })?;
     let (threshold, items) = (in_steps(distance_threshold), &Vec::from_iter(0..count));
     let pairs = Pairs { closeness: &closeness, count, items, error: 0.0, limit: -threshold };
-    let places =
-        linkage::complete(&pairs, threshold, |_, _| Ok(None), runner)?.expect("exact distances need no others");
+    let places = linkage::complete(&pairs, threshold, |_| Ok(None), runner)?.expect("exact distances need no others");
     Ok(places.into_iter().map(|place| columns[place]).collect())
 }
 
 fn in_steps(distance: f64) -> f64 {
-    // Adding 1.5·2⁵² rounds to a whole number, and vectorises where `round` would not.
-    const ROUNDER: f64 = 6_755_399_441_055_744.0;
     (distance * STEPS_PER_UNIT + ROUNDER) - ROUNDER
 }
 

@@ -1,12 +1,12 @@
-//! The groups that can be clustered apart from each other, from single-precision correlations.
+//! The groups that can be clustered apart from each other, from rough distances.
 //!
 //! Candidates that no chain of possibly close pairs connects cannot share a cluster, and a group in which every pair is
 //! surely close is one cluster.
 
 use fearless_simd::dispatch;
 
-use super::linkage::Pairs;
-use crate::data::correlation::row_start;
+use super::pairs::Pairs;
+use crate::data::product::row_start;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 

@@ -5,8 +5,9 @@
 //! combination of them with loadings of length 1, and so a region that holds them all bounds it. There are two, with
 //! half of the level each: a ball, and a box on their sizes in order.
 
-use crate::data::correlation::{condensed, row_start};
+use crate::data::correlation::condensed;
 use crate::data::evidence::Evidence;
+use crate::data::product::row_start;
 use crate::maths::normal::upper_quantile;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;

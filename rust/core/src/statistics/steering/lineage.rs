@@ -1,7 +1,7 @@
 //! Each trial's parents, which are the earlier trials most correlated with it, and its scores from how well they did.
 
 use super::sketch::Sketch;
-use crate::data::correlation::{products, row_start};
+use crate::data::product::{products, row_start};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
