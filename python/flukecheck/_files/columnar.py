@@ -26,22 +26,18 @@ def read_parquet(content: Path | bytes, reading: Reading) -> SourceTable:
         most_columns = int.from_bytes(file.read(4), "little") // _FOOTER_BYTES_A_COLUMN + 1
         file.seek(0)
         content = file.read() if is_small else content
-
-    def source() -> Path | io.BytesIO:
-        return content if isinstance(content, Path) else io.BytesIO(content)
-
     scan = partial(pl.scan_parquet, glob=False, hive_partitioning=False)
     # A small file can hold a vast table, so only as many rows as surely fit are read before its size is asked for.
     fitting = SMALL_BYTES // (most_columns * _CELL_BYTES)
-    table = scan(source(), n_rows=fitting).collect() if is_small else None
+    table = scan(content, n_rows=fitting).collect() if is_small else None
     if table is None or table.height == fitting:
-        whole = scan(source())
+        whole = scan(content)
         rows = whole.select(pl.len()).collect().item()
         # Counting columns is slow, so it waits until there is cause.
         if rows > fitting:
             _check_size(rows, whole)
         table = whole.collect()
-    return from_polars(table, lambda: pl.read_parquet_metadata(source()).get("pandas"), reading.day_first)
+    return from_polars(table, lambda: pl.read_parquet_metadata(content).get("pandas"), reading.day_first)
 
 
 def read_arrow(data: bytes, reading: Reading) -> SourceTable:
