@@ -150,6 +150,15 @@ def test_what_cannot_be_marked_is_refused():
         fc.Panel.from_trades(trades, BARS, annual_risk_free=0.02)
 
 
+def test_returns_on_capital_are_fractions_however_wild():
+    days = pd.bdate_range("2020-01-01", periods=400)
+    closes = pd.Series(100 * np.exp(np.random.default_rng(0).normal(0, 0.2, 400).cumsum()), days, name="Close")
+    trade = {"EntryTime": days[0], "ExitTime": days[-1], "EntryPrice": closes.iloc[0], "ExitPrice": closes.iloc[-1]}
+    trades, factor = pd.DataFrame([trade | {"Size": 1}]), BARS["Close"].pct_change()[-400:].set_axis(days)
+    marked = fc.gate(fc.Panel.from_trades(trades, closes.to_frame(), capital=closes.iloc[0], factors=factor))
+    assert marked.ordinary_interest == pytest.approx(0.06 / marked.periods_per_year)
+
+
 def test_a_folder_of_lists_on_the_command_line(tmp_path):
     (lists := tmp_path / "lists").mkdir()
     for every in (5, 7, 11, 9999):

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable
 from glob import glob
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._base.errors import ErrorCode, EvidenceError
@@ -59,6 +58,8 @@ def names_many(source: Any) -> bool:
 
 def files_in(source: Any, other_inputs: Iterable[object] = ()) -> Files:
     """A folder gives its tables, less hidden files, Excel's locks, subfolders and the `other_inputs`."""
+    from pathlib import Path  # It is slow to load, and a gate of an array has no need of it.
+
     others = {os.path.realpath(path) for path in other_inputs if isinstance(path, str | os.PathLike)}
     paths, notes = [], []
     for given in map(os.path.expanduser, source if isinstance(source, list | tuple) else [source]):

@@ -58,7 +58,7 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
         if not series.any():
             continue
         option = "annual_risk_free" if name == "risk_free" and options.annual_risk_free is not None else name
-        scale = Scale.of(scan.raw, frequency)._replace(is_from_equity=options.equity)
+        scale = Scale.of(scan.raw, frequency)._replace(is_from_equity=options.is_from_equity)
         check_units(option, series, scan.raw, scale, options.check_levels)
     return _with_flat_columns_left_out(table, baselines, frequency, scan, options, threads)
 

@@ -61,6 +61,11 @@ class Options(NamedTuple):
         """`risk_free`, if it is a number."""
         return self.risk_free if isinstance(self.risk_free, float) else None
 
+    @property
+    def is_from_equity(self) -> bool:
+        """Whether the returns are those of an equity curve, given or marked from trades, and so are fractions."""
+        return self.equity or "capital" in self.reading
+
     def recorded(self) -> dict[str, Any]:
         """The scalar options, as JSON can hold them."""
         columns, exclude = self.selection

@@ -16,10 +16,9 @@ from .._tables.selection import Names
 from .._tables.source_table import SourceTable
 from .._tables.times import Stamps
 from .._tables.wide_table import WideTable
-from .checks import PanelContents, check, later_part
+from .checks import PanelContents, check
 from .intake import taken_in
 from .options import SERIES_OPTIONS, Bound, Options, PanelOptions, checked_options
-from .window import rows_searched
 
 _DEFAULTS = Options()
 
@@ -115,7 +114,7 @@ class Panel:
         self._fill(*check(table, options, None), options)
 
     def _fill(self, contents: PanelContents, scan: Scan, options: Options) -> Scan:
-        self._contents, self._holds_equity = contents, options.equity
+        self._contents, self._holds_equity = contents, options.is_from_equity
         self._evaluated, self._fingerprint = scan.net.evaluated, scan.excess.fingerprint()
         self._is_order_known = True
         self._lives = scan.raw.periods if options.ragged else None
@@ -385,30 +384,6 @@ def evidence_of(returns: Any, threads: int | None = None) -> tuple[Panel, Eviden
                 "the array.",
             )
     return panel, Evidence(panel._fit or scan, panel.candidates, panel.periods_per_year, panel.strict, threads)
-
-
-def earlier_evidence(panel: Panel, rows: int, threads: int | None) -> Evidence:
-    """Of the first rows alone, to which any exposures are fitted afresh. It may be that no candidate varies there."""
-    baselines = panel._contents.baselines.part(slice(rows), slice(None))
-    scan = baselines.scan(panel.values[:rows], panel.ragged, threads)
-    return Evidence(scan, panel.candidates, None, panel.strict, threads)
-
-
-def net_returns(panel: Panel, evidence: Evidence, columns: Sequence[int]) -> Floats:
-    """Periods by ascending `columns`, as the statistics see them."""
-    return evidence.net_returns(columns).reshape(len(columns), len(panel.values)).T
-
-
-def rows_until(panel: Panel, until: str | int) -> int:
-    return rows_searched(panel._contents.table, until)
-
-
-def part_of(panel: Panel, first_row: int, columns: list[int], threads: int | None) -> tuple[Panel, Evidence]:
-    """The panel of some columns from a row on, which holds its own copy of them."""
-    part = Panel.__new__(Panel)
-    part._scan = part._fill(*later_part(panel._contents, first_row, columns, panel._options, threads), panel._options)
-    part._holds_equity = panel._holds_equity
-    return evidence_of(part, threads)
 
 
 def _unchecked(returns: Any) -> Any:

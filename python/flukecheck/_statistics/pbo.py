@@ -24,7 +24,7 @@ from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
 from .._base.text import number
 from .._panel import Panel, evidence_of
-from .._panel.panel import net_returns
+from .._panel.parts import net_returns
 from .cases import Cases
 from .result import (
     NOT_STORED,

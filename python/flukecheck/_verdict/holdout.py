@@ -11,7 +11,7 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import columns_of, counted
 from .._panel import Panel
 from .._panel.options import Bound, as_bound
-from .._panel.panel import earlier_evidence, part_of, rows_until
+from .._panel.parts import earlier_evidence, part_of, rows_until
 from .._tables.wide_table import MIN_ROWS
 from .search import Holdout
 
