@@ -34,6 +34,15 @@ def test_near_ties_that_rough_distances_cannot_order(blur, originals):
     assert originals < found.clusters < 60 * originals
 
 
+def test_a_gate_that_links_beside_its_other_work_gives_the_same_record():
+    returns = SHAPES["one market factor at 0.5"](300, 1600)
+    alone, *shared = (fc.gate(returns, threads=threads) for threads in (1, 2, 5))
+    assert [it.to_json() for it in shared] == [alone.to_json()] * 2
+    assert_array_equal(alone.cluster_trials.labels, oracle.cluster_labels(returns, 0.5))
+    with pytest.raises(fc.EvidenceError, match="36"):
+        fc.gate(returns[:30], threads=2)
+
+
 def test_levered_copies_join_their_original():
     rules = real_grid(900, 100, -1.0)
     levered = np.hstack([rules, 2.5 * rules + 1e-4, rules[:, ::-1] / 3])

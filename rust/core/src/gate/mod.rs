@@ -8,6 +8,8 @@ pub mod policy;
 pub mod scrutiny;
 mod trials;
 
+use std::cell::OnceCell;
+
 use crate::data::evidence::Evidence;
 use crate::runtime::error::{Code, Error, Result, ensure};
 use crate::runtime::parallel::Runner;
@@ -109,12 +111,24 @@ pub fn gate(evidence: &Evidence, policy: &Policy, submission: &Submission, runne
     let exposures = betas.as_ref().or(evidence.exposures);
     let interest = submission.ordinary_interest.zip(exposures);
     let interest = interest.map(|(rate, exposures)| alpha::interest(rate, exposures, benchmark.is_some()));
-    let mut family = Family::run(evidence, net_of_beta.as_ref(), interest, &active, policy, unseen_trials, runner)?;
-    let pbo = cscv::pbo(evidence, policy.blocks, Metric::Sharpe, 0.0, submission.strict, runner);
-    let pbo = required_if(policy.max_pbo.is_some(), pbo)?;
-    let is_exact = submission.strict && evidence.evaluated.len() <= cluster::MAX_CANDIDATES;
-    let count_trials = if is_exact { cluster::cluster_trials } else { cluster::count_trials };
-    let cluster_trials = required_if(false, count_trials(evidence, policy.distance_threshold, runner))?;
+    let resample = || -> Result<_> {
+        let family =
+            Family::run(evidence, net_of_beta.as_ref(), interest.clone(), &active, policy, unseen_trials, runner)?;
+        let pbo = cscv::pbo(evidence, policy.blocks, Metric::Sharpe, 0.0, submission.strict, runner);
+        Ok((family, required_if(policy.max_pbo.is_some(), pbo)?))
+    };
+    let waits = cluster::may_leave_threads_idle(evidence);
+    let resampled = if waits { OnceCell::new() } else { OnceCell::from(Ok(resample()?)) };
+    let meanwhile: &dyn Fn() = &|| _ = resampled.get_or_init(resample);
+    let clusters = cluster::count_trials(
+        evidence,
+        policy.distance_threshold,
+        submission.strict,
+        waits.then_some(meanwhile),
+        runner,
+    );
+    let cluster_trials = required_if(false, clusters)?;
+    let (mut family, pbo) = resampled.into_inner().unwrap_or_else(resample)?;
 
     let confidence = policy.min_dsr.unwrap_or(USUAL_CONFIDENCE);
     let eligible = submission.candidate.as_ref().map_or(active.as_slice(), std::slice::from_ref);

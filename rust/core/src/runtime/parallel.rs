@@ -1,7 +1,7 @@
 //! Runs a kernel's tasks on threads, reports progress and stops on request.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, TryRecvError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, TryRecvError, channel};
 use std::sync::{Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
@@ -38,6 +38,8 @@ pub struct Runner<'a> {
     reported_at_ms: AtomicU64,
     stopped: AtomicBool,
     mapping: AtomicBool,
+    /// Whether a thread is away on a lone task, so that one helper must sit out.
+    is_one_away: AtomicBool,
     stage: Mutex<Stage>,
     tasks_done: AtomicUsize,
     /// Room that earlier tasks have finished with. Fresh room would have to be cleared.
@@ -74,6 +76,7 @@ impl<'a> Runner<'a> {
             reported_at_ms: AtomicU64::new(0),
             stopped: AtomicBool::new(false),
             mapping: AtomicBool::new(false),
+            is_one_away: AtomicBool::new(false),
             stage: Mutex::new(Stage { name: "", round: 0, rounds: 1, tasks: 1 }),
             tasks_done: AtomicUsize::new(0),
             spare_room: Mutex::default(),
@@ -151,28 +154,61 @@ impl<'a> Runner<'a> {
         answers.into_iter().map(|(_, answer)| answer).collect()
     }
 
-    /// Runs `drain` here and on the pool's threads, and keeps the watcher informed while the last tasks finish.
+    /// Runs `lone`, which can use only one thread, while `rest` has the others. That thread then joins in the rest.
+    pub(crate) fn beside<Answer: Send>(
+        &self,
+        lone: impl Fn(&Runner) -> Result<Answer> + Sync,
+        rest: &dyn Fn(),
+    ) -> Result<Answer> {
+        let (lone, (sender, receiver)) = (&lone, channel());
+        let away = move || {
+            let go_on = |_: &str, _| !self.stopped.load(Relaxed);
+            drop(sender.send(Runner::new(Some(1), &go_on).and_then(|own| lone(&own))));
+            self.is_one_away.store(false, Relaxed);
+        };
+        thread::scope(|scope| {
+            self.is_one_away.store(true, Relaxed);
+            if self.threads() > 1 && thread::Builder::new().spawn_scoped(scope, away).is_ok() {
+                rest();
+                return self.wait_for(&receiver).expect("the lone task answers unless it panics");
+            }
+            self.is_one_away.store(false, Relaxed);
+            lone(self)
+        })
+    }
+
+    /// Runs `drain` here and on the pool's threads.
     fn share<T: Send>(&self, pool: &ThreadPool, most_helpers: usize, drain: &(impl Fn() -> Vec<T> + Sync)) -> Vec<T> {
+        let is_drained = &AtomicBool::new(false);
         pool.in_place_scope(|scope| {
             let (sender, receiver) = channel();
-            for _ in 0..pool.current_num_threads().min(most_helpers) {
+            for helper in 0..pool.current_num_threads().min(most_helpers) {
                 let sender = sender.clone();
                 scope.spawn(move |_| {
+                    while helper == 0 && self.is_one_away.load(Relaxed) && !is_drained.load(Relaxed) {
+                        thread::sleep(TIME_AWAKE);
+                    }
                     drop(sender.send(drain()));
                     rayon::spawn(|| stay_awake(|| rayon::yield_now() == Some(Yield::Executed)));
                 });
             }
             drop(sender);
             let mut answers = drain();
+            is_drained.store(true, Relaxed);
             stay_awake(|| receiver.try_recv().map(|more| answers.extend(more)) == Err(TryRecvError::Disconnected));
-            loop {
-                match receiver.recv_timeout(REPORT_INTERVAL / 4) {
-                    Ok(more) => answers.extend(more),
-                    Err(RecvTimeoutError::Timeout) => drop(self.checkpoint()),
-                    Err(RecvTimeoutError::Disconnected) => return answers,
-                }
-            }
+            answers.extend(std::iter::from_fn(|| self.wait_for(&receiver)).flatten());
+            answers
         })
+    }
+
+    /// The next message, unless the senders are gone. The watcher is kept informed meanwhile.
+    fn wait_for<T>(&self, receiver: &Receiver<T>) -> Option<T> {
+        loop {
+            match receiver.recv_timeout(REPORT_INTERVAL / 4) {
+                Err(RecvTimeoutError::Timeout) => drop(self.checkpoint()),
+                received => return received.ok(),
+            }
+        }
     }
 
     /// The helper threads, which are this call's alone. `None` when there are to be none, or none can be started.
@@ -240,5 +276,25 @@ mod tests {
             }
         };
         assert!(runner.map(0..3usize, usize::MAX, endless).unwrap_err().is_transient());
+    }
+
+    #[test]
+    fn a_lone_task_counts_as_one_of_the_threads_and_can_be_stopped() {
+        let (busy, most_busy) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let work = |milliseconds| {
+            most_busy.fetch_max(busy.fetch_add(1, Relaxed) + 1, Relaxed);
+            thread::sleep(Duration::from_millis(milliseconds));
+            Ok(busy.fetch_sub(1, Relaxed))
+        };
+        let runner = unwatched(3);
+        runner.beside(|_| work(20), &|| drop(runner.map(0..90usize, usize::MAX, |(), _| work(1)))).unwrap();
+        assert!(most_busy.into_inner() <= 3);
+
+        let endless = |own: &Runner| -> Result<()> {
+            loop {
+                own.checkpoint()?;
+            }
+        };
+        assert!(Runner::new(Some(2), &|_, _| false).unwrap().beside(endless, &|| ()).unwrap_err().is_transient());
     }
 }

@@ -25,10 +25,15 @@ const STEPS_PER_UNIT: f64 = (1u64 << 40) as f64;
 const ROUNDER: f64 = 6_755_399_441_055_744.0;
 /// A component this large is worth all the threads.
 const LARGE_COMPONENT: usize = 256;
+/// The linkage of this many takes some milliseconds, which is worth a thread of its own.
+const LONG_LINKAGE: usize = 1500;
 /// Past this many, the exact count would take most of a gate's time.
 const MAX_COUNTED_EXACTLY: usize = 10_000;
 /// This few columns fill one panel of the exact product, which then costs no more than a single-precision one.
 const FEW: usize = 24;
+
+/// Other work, which may be called while a long linkage holds only one thread.
+pub type Meanwhile<'a> = Option<&'a dyn Fn()>;
 
 #[derive(Debug, Clone)]
 pub struct Clusters {
@@ -50,6 +55,15 @@ pub(crate) fn check_threshold(distance_threshold: f64) -> Result<()> {
 }
 
 pub fn cluster_trials(evidence: &Evidence, distance_threshold: f64, runner: &Runner) -> Result<Clusters> {
+    count_exactly(evidence, distance_threshold, None, runner)
+}
+
+fn count_exactly(
+    evidence: &Evidence,
+    distance_threshold: f64,
+    meanwhile: Meanwhile,
+    runner: &Runner,
+) -> Result<Clusters> {
     check_threshold(distance_threshold)?;
     evidence.need_two_candidates("Clustering")?;
     let count = evidence.evaluated.len();
@@ -59,13 +73,26 @@ pub fn cluster_trials(evidence: &Evidence, distance_threshold: f64, runner: &Run
         "Clustering takes at most 30,000 candidates, not {count}. Declare effective_trials=, or use gate, which \
          estimates the count for any number."
     );
-    clusters_by(evidence, runner, |distinct| Ok((firsts(evidence, distinct, distance_threshold, runner)?, None)))
+    clusters_by(evidence, runner, |distinct| {
+        Ok((firsts_beside(evidence, distinct, distance_threshold, meanwhile, runner)?, None))
+    })
 }
 
-/// The same for up to 10,000 candidates, and for more an estimate in near-linear time.
-pub fn count_trials(evidence: &Evidence, distance_threshold: f64, runner: &Runner) -> Result<Clusters> {
-    if evidence.evaluated.len() <= MAX_COUNTED_EXACTLY {
-        return cluster_trials(evidence, distance_threshold, runner);
+/// Whether other work should wait for the linkage. In a larger sweep that could hold up a refusal for seconds.
+pub fn may_leave_threads_idle(evidence: &Evidence) -> bool {
+    (LONG_LINKAGE..=MAX_COUNTED_EXACTLY).contains(&evidence.evaluated.len())
+}
+
+/// The exact count for up to 10,000 candidates, or up to its limit if `strict`, and for more an estimate in near-linear time.
+pub fn count_trials(
+    evidence: &Evidence,
+    distance_threshold: f64,
+    strict: bool,
+    meanwhile: Meanwhile,
+    runner: &Runner,
+) -> Result<Clusters> {
+    if evidence.evaluated.len() <= if strict { MAX_CANDIDATES } else { MAX_COUNTED_EXACTLY } {
+        return count_exactly(evidence, distance_threshold, meanwhile, runner);
     }
     clusters_by(evidence, runner, |distinct| estimate::firsts_and_count(evidence, distinct, distance_threshold, runner))
 }
@@ -94,21 +121,40 @@ fn clusters_by(
 
 /// For each of the ascending `columns`, the first column of its cluster.
 fn firsts(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Vec<usize>> {
+    firsts_beside(evidence, columns, distance_threshold, None, runner)
+}
+
+fn firsts_beside(
+    evidence: &Evidence,
+    columns: &[usize],
+    distance_threshold: f64,
+    meanwhile: Meanwhile,
+    runner: &Runner,
+) -> Result<Vec<usize>> {
     if columns.len() <= FEW {
         return firsts_in_double_precision(evidence, columns, distance_threshold, runner);
     }
     let Rough { closeness, error, limit } = rough::closeness(evidence, columns, distance_threshold, runner)?;
     let all = Pairs { closeness: &closeness, count: columns.len(), items: &[], error, limit };
-    let link = |Component { items, is_one_cluster }: &Component| -> Result<Vec<usize>> {
+    let link = |Component { items, is_one_cluster }: &Component, meanwhile: Meanwhile| -> Result<Vec<usize>> {
         let own = Vec::from_iter(items.iter().map(|&item| columns[item]));
         if *is_one_cluster {
             return Ok(vec![own[0]; own.len()]);
         }
-        let mut exact = Exact::among(&own, evidence);
-        let distance = |pairs: &[[usize; 2]]| {
-            Ok(exact.correlations(pairs, runner)?.map(|found| found.into_iter().map(|it| in_steps(1.0 - it)).collect()))
+        let from_rough = |runner: &Runner| {
+            let mut exact = Exact::among(&own, evidence);
+            let distances = |pairs: &[[usize; 2]]| {
+                Ok(exact
+                    .correlations(pairs, runner)?
+                    .map(|found| found.into_iter().map(|it| in_steps(1.0 - it)).collect()))
+            };
+            linkage::complete(&Pairs { items, ..all }, in_steps(distance_threshold), distances, runner)
         };
-        match linkage::complete(&Pairs { items, ..all }, in_steps(distance_threshold), distance, runner)? {
+        let places = match meanwhile.filter(|_| items.len() >= LONG_LINKAGE) {
+            Some(other_work) => runner.beside(from_rough, other_work),
+            None => from_rough(runner),
+        };
+        match places? {
             Some(places) => Ok(places.into_iter().map(|place| own[place]).collect()),
             None => firsts_in_double_precision(evidence, &own, distance_threshold, runner),
         }
@@ -116,10 +162,10 @@ fn firsts(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runne
     let mut components = screen::components(&all, runner)?;
     components.sort_by_key(|component| std::cmp::Reverse(component.items.len()));
     let (large, small) = components.split_at(components.partition_point(|it| it.items.len() >= LARGE_COMPONENT));
-    let mut linked = large.iter().map(link).collect::<Result<Vec<_>>>()?;
+    let mut linked = large.iter().map(|component| link(component, meanwhile)).collect::<Result<Vec<_>>>()?;
     let unsettled: usize = small.iter().filter(|it| !it.is_one_cluster).map(|it| it.items.len()).sum();
     runner.announce("Clustering", 0, 1);
-    linked.extend(runner.map(small.iter(), 600 * unsettled, |(), component| link(component))?);
+    linked.extend(runner.map(small.iter(), 600 * unsettled, |(), component| link(component, None))?);
 
     let mut firsts = vec![0; columns.len()];
     for (component, linked) in components.iter().zip(linked) {
