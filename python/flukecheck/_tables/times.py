@@ -15,6 +15,8 @@ _DAYS_A_YEAR = 365.25
 _FREQUENCY_TOLERANCE = 0.08
 # A market trades every day if more than this share of its rows are Saturdays, of which a full week has 14%.
 _MIN_SHARE_OF_SATURDAYS = 0.1
+# NumPy counts days from a Thursday.
+_FIRST_SATURDAY = 2
 # Two axes are of the same bars if they share this many moments, holidays aside.
 _MIN_SHARED_MOMENTS = 0.9
 _FIRST_DAY, _LAST_DAY = np.datetime64("1678-01-01"), np.datetime64("2261-12-31")
@@ -115,14 +117,17 @@ def _mostly_shared(first: Stamps, second: Stamps) -> bool:
 
 def periods_per_year(times: Times) -> float:
     """The usual count for the spacing of these ordered times: 252 for trading days, 12 for months."""
-    days = times.floor("D")
-    first_of_day = np.flatnonzero(np.concatenate([[True], days[1:] != days[:-1]]))
-    steps = np.diff(days[first_of_day]).astype(np.float64)
-    if len(first_of_day) < len(days) or np.mean(steps == 1) >= 0.5:
+    days = times.floor("D").view(np.int64)
+    steps = days[1:] - days[:-1]
+    is_intraday = not steps.all()
+    if is_intraday or np.count_nonzero(steps == 1) >= len(steps) / 2:
         # A market that opens on Sunday evening still trades five days a week.
-        open_on_saturdays = np.is_busday(days, weekmask="Sat").mean() > _MIN_SHARE_OF_SATURDAYS
-        rows_a_day = np.sort(np.diff(first_of_day, append=len(days)))[len(first_of_day) // 2]
-        return float(rows_a_day) * (365.0 if open_on_saturdays else 252.0)
-    measured = _DAYS_A_YEAR / float(steps.mean())
+        share_of_saturdays = np.count_nonzero(days % 7 == _FIRST_SATURDAY) / len(days)
+        days_a_year = 365.0 if share_of_saturdays > _MIN_SHARE_OF_SATURDAYS else 252.0
+        if not is_intraday:
+            return days_a_year
+        rows_a_day = np.diff(np.flatnonzero(steps), prepend=-1, append=len(steps))
+        return float(np.sort(rows_a_day)[len(rows_a_day) // 2]) * days_a_year
+    measured = _DAYS_A_YEAR / (float(days[-1] - days[0]) / len(steps))
     near = (usual for usual in _CALENDAR_FREQUENCIES if abs(measured / usual - 1) < _FREQUENCY_TOLERANCE)
     return next(near, round(measured, 2))

@@ -47,7 +47,10 @@ pub fn familywise_test(
     runner: &Runner,
 ) -> Result<Familywise> {
     crate::maths::psr::critical_z("confidence", confidence)?;
-    Ok(Test::run(evidence, &evidence.evaluated, confidence, bootstrap, 0, runner)?.result())
+    let mut test = Test::new(evidence, &evidence.evaluated, confidence, bootstrap, 0, runner)?;
+    test.tally.is_picking = false;
+    test.resample_to(bootstrap.resamples, runner)?;
+    Ok(test.result())
 }
 
 /// A test that has been run, and can take more resamples.
@@ -68,12 +71,23 @@ impl<'a> Test<'a> {
         unseen_trials: usize,
         runner: &Runner,
     ) -> Result<Self> {
+        let mut test = Self::new(evidence, columns, confidence, bootstrap, unseen_trials, runner)?;
+        test.resample_to(bootstrap.resamples, runner)?;
+        Ok(test)
+    }
+
+    fn new(
+        evidence: &'a Evidence,
+        columns: &[usize],
+        confidence: f64,
+        bootstrap: Bootstrap,
+        unseen_trials: usize,
+        runner: &Runner,
+    ) -> Result<Self> {
         bootstrap.check()?;
         let columns = long_enough(evidence, columns, bootstrap, "family-wise test")?;
         let resampler = bootstrap.resampler(evidence, &columns, runner)?;
-        let mut tally = Tally::new(evidence, columns, bootstrap, resampler);
-        tally.resample_to(bootstrap.resamples, runner)?;
-        Ok(Self { tally, confidence, unseen_trials })
+        Ok(Self { tally: Tally::new(evidence, columns, bootstrap, resampler), confidence, unseen_trials })
     }
 
     pub fn resamples(&self) -> usize {

@@ -58,6 +58,8 @@ pub struct Tally<'a> {
     /// The best t-statistic of each resample, ascending.
     pub maxima: Vec<f32>,
     pub picking: Picking,
+    /// Off where nobody will ask for the Sharpe ratio to expect.
+    pub is_picking: bool,
     pub has_quiet_losers: AtomicBool,
 }
 
@@ -76,6 +78,7 @@ impl<'a> Tally<'a> {
             reached,
             maxima,
             picking,
+            is_picking: true,
             has_quiet_losers,
         }
     }
@@ -109,8 +112,10 @@ impl<'a> Tally<'a> {
             }
             runner.announce("Bootstrapping", batch + 1, batches + 1);
             let of_place = |place: usize| &statistics[place * resamples.len()..][..resamples.len()];
-            let errors = self.studentised.iter().map(|it| it.error);
-            self.picking.add(evidence, self.columns.iter().copied().zip(errors), resamples.clone(), of_place, runner);
+            if self.is_picking {
+                let errors = self.columns.iter().copied().zip(self.studentised.iter().map(|it| it.error));
+                self.picking.add(evidence, errors, resamples.clone(), of_place, runner);
+            }
             self.count(resamples.len(), of_place, runner)?;
         }
         self.maxima.sort_unstable_by(f32::total_cmp);
