@@ -30,6 +30,8 @@ class PanelContents(NamedTuple):
     baselines: Baselines
     periods_per_year: float | None
     notes: tuple[str, ...]
+    # If the checks have measured it.
+    factor_scale: Scale | None = None
 
 
 def check(table: WideTable, options: Options, threads: int | None) -> tuple[PanelContents, Scan]:
@@ -50,17 +52,21 @@ def check(table: WideTable, options: Options, threads: int | None) -> tuple[Pane
 
     if options.check_levels and not is_ordinary:
         refuse_levels(table, scan.raw, frequency)
+    factor_scale = None
     for name, series in baselines.series.items():
         if name == "factors":
             if options.check_levels:
-                refuse_factor_levels(series, baselines.factor_names, frequency)
+                moments = Scan(series, None, 1).raw
+                refuse_factor_levels(series, moments, baselines.factor_names, frequency)
+                factor_scale = Scale.of(moments, frequency)
             continue
         if not series.any():
             continue
         option = "annual_risk_free" if name == "risk_free" and options.annual_risk_free is not None else name
         scale = Scale.of(scan.raw, frequency)._replace(is_from_equity=options.is_from_equity)
         check_units(option, series, scan.raw, scale, options.check_levels)
-    return _with_flat_columns_left_out(table, baselines, frequency, scan, options, threads)
+    contents, scan = _with_flat_columns_left_out(table, baselines, frequency, scan, options, threads)
+    return contents if factor_scale is None else contents._replace(factor_scale=factor_scale), scan
 
 
 def _scanned(

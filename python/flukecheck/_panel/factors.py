@@ -8,7 +8,7 @@ import numpy as np
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label, name_text
-from .._core import Scan
+from .._core import Moments
 from .._tables.containers import to_source_table
 from .._tables.times import periods_per_year
 from .._tables.wide_table import WideTable
@@ -62,9 +62,10 @@ def _in_the_units_of(target: Target, series: WideTable, factors: list[int]) -> W
     return series._replace(values=series.values / 100, notes=(*series.notes, note))
 
 
-def refuse_factor_levels(factors: Floats, names: tuple[Hashable, ...], frequency: float | None) -> None:
+def refuse_factor_levels(
+    factors: Floats, moments: Moments, names: tuple[Hashable, ...], frequency: float | None
+) -> None:
     """A price explains none of a return, and so would take no exposure off."""
-    moments = Scan(factors, None, 1).raw
     if not are_all_ordinary(moments) and (found := find_levels(factors, moments, frequency)):
         message = f"Factor {label(names[found[0]])} looks like {found[1]}. Give its excess return for each period."
         raise EvidenceError(ErrorCode.NOT_RETURNS, message)

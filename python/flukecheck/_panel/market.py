@@ -34,16 +34,20 @@ def market_of(panel: Panel, returns: Moments, threads: int | None) -> Market:
     market = series.get("factors") if benchmark is None else benchmark
     if market is None or (benchmark is None and rate is not None):
         return _NONE
-    moments = Scan(market.reshape(len(market), -1), None, threads, None, benchmark is not None).raw
     frequency, is_from_equity = panel.periods_per_year, panel._holds_equity
-    own, of_market = (Scale.of(it, frequency)._replace(is_from_equity=is_from_equity) for it in (returns, moments))
-    # Factors may be in units of their own.
-    interest = _interest([own, of_market] if benchmark is not None or of_market.whole == own.whole else [own])
-    if benchmark is not None and _are_rates(moments, interest):
+    own = Scale.of(returns, frequency)._replace(is_from_equity=is_from_equity)
+    if benchmark is None:
+        of_factors = panel._contents.factor_scale or Scale.of(Scan(market, None, threads).raw, frequency)
+        of_factors = of_factors._replace(is_from_equity=is_from_equity)
+        # Factors may be in units of their own.
+        return Market(None, None, _interest([own, of_factors] if of_factors.whole == own.whole else [own]))
+    moments = Scan(benchmark.reshape(len(benchmark), -1), None, threads, None, True).raw
+    interest = _interest([own, Scale.of(moments, frequency)._replace(is_from_equity=is_from_equity)])
+    if _are_rates(moments, interest):
         return _NONE
     if rate is None or not rate.any():
         return Market(benchmark, None, interest if rate is None else None)
-    return Market(None if benchmark is None else (benchmark.T - rate).T, rate)
+    return Market((benchmark.T - rate).T, rate)
 
 
 def _interest(scales: list[Scale]) -> float:

@@ -101,7 +101,14 @@ impl Design {
 fn run_at<S: Simd>(simd: S, values: &[f64], at: usize) -> f64x8<S> {
     match values[at..].first_chunk() {
         Some(run) => f64x8::load_array_ref(simd, run),
-        None => Row::of(&Vec::from_iter(at..values.len()), |at| values[at]).load(simd),
+        // A call here, as to allocate, would keep the loops' sums out of the registers.
+        None => {
+            let mut run = [0.0; LANES];
+            for (lane, value) in run.iter_mut().enumerate() {
+                *value = values[(at + lane).min(values.len() - 1)];
+            }
+            f64x8::load_array(simd, run)
+        }
     }
 }
 

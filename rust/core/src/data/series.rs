@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::data::matrix::{Buffer, Lines, Matrix, Row};
+use crate::data::matrix::{Buffer, LANES, Lines, Matrix, Row};
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
+use crate::runtime::simd::prefetch;
 
 /// Periods that share each load of a weight.
 const ABREAST: usize = 4;
+/// Long series come from memory in short stretches, which the hardware is slow to foresee.
+const VALUES_AHEAD: usize = 512;
 
 #[derive(Clone, Copy)]
 pub enum Series<'a> {
@@ -94,6 +97,9 @@ impl SeriesTile<'_> {
             Self::Shared { values, count } => {
                 let groups = tile.as_chunks_mut::<ABREAST>().0.iter_mut().zip(values.chunks_exact(ABREAST * count));
                 for (group, (rows, values)) in groups.enumerate() {
+                    for line in (0..ABREAST * count).step_by(LANES) {
+                        prefetch(values, VALUES_AHEAD + line);
+                    }
                     let mut totals = [start(&rows[0]), start(&rows[1]), start(&rows[2]), start(&rows[3])];
                     let of_rows: [&[f64]; ABREAST] = std::array::from_fn(|place| &values[place * count..][..count]);
                     for (series, weight) in weights[..count].iter().enumerate() {
