@@ -151,7 +151,10 @@ fn firsts_beside(
             linkage::complete(&Pairs { items, ..all }, in_steps(distance_threshold), distances, runner)
         };
         let places = match meanwhile.filter(|_| items.len() >= LONG_LINKAGE) {
-            Some(other_work) => runner.beside(from_rough, other_work),
+            Some(other_work) => runner.beside(from_rough, &|| {
+                other_work();
+                runner.announce("Clustering", 0, 1);
+            }),
             None => from_rough(runner),
         };
         match places? {
