@@ -3,6 +3,7 @@
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import flukecheck as fc
 import numpy as np
@@ -38,6 +39,31 @@ def test_ctrl_c_stops_the_work_and_the_library_still_works(name):
     assert time.process_time() - started < 3
     assert 0 <= min(heard) <= max(heard) <= 1
     assert fc.gate(skilled())
+
+
+@pytest.mark.parametrize("presses", [1, 2])
+@pytest.mark.parametrize("call", ["gate_many", "gate_search"])
+def test_one_ctrl_c_never_lands_inside_an_executor(call, presses):
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    submitted = []
+
+    class Interrupted(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            for _ in range(0 if submitted else presses):
+                signal.raise_signal(signal.SIGINT)
+            submitted.append(super().submit(*arguments))
+            return submitted[-1]
+
+    def hold_long_or_short(closes):
+        return (closes[1:] / closes[:-1] - 1)[:, None] * [1, -1]
+
+    with Interrupted(1) as pool, pytest.raises(KeyboardInterrupt):
+        if call == "gate_many":
+            fc.gate_many({"sweep": skilled()}, executor=pool)
+        else:
+            fc.gate_search(hold_long_or_short, 100 * np.cumprod(1 + noise(500, 1)[:, 0]), executor=pool)
+    assert bool(submitted) == (presses == 1)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_a_listener_can_stop_the_work():

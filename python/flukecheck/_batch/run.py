@@ -12,6 +12,7 @@ from .. import _core
 from .._base.arguments import PathSharpes, as_executor, as_optional_count, invalid
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
+from .._base.interrupts import ctrl_c_held
 from .._base.names import printable
 from .._base.progress import WAKE_SECONDS, progress, report
 from .._files.folders import names_many
@@ -150,8 +151,9 @@ def _in_flight(
 
     def collect_until(most: int) -> Iterator[tuple[Hashable, Outcome]]:
         while len(pending) > most:
-            # `wait` never reports a future that was cancelled before a worker took it.
-            done = wait(pending, WAKE_SECONDS, FIRST_COMPLETED).done or [it for it in pending if it.cancelled()]
+            with ctrl_c_held():
+                # `wait` never reports a future that was cancelled before a worker took it.
+                done = wait(pending, WAKE_SECONDS, FIRST_COMPLETED).done or [it for it in pending if it.cancelled()]
             for future in done:
                 error = CancelledError("The executor cancelled it.") if future.cancelled() else future.exception()
                 yield pending.pop(future), future.result() if error is None else _failed(error, ErrorCode.WORKER_FAILED)
@@ -162,8 +164,9 @@ def _in_flight(
             submitted += 1
             try:
                 sweep = source if isinstance(source := sweeps[name], Sweep) else Sweep(source)
-                # Dask answers a call that it has seen before from its cache, though the file may have changed.
-                pending[executor.submit(evaluate, sweep, os.urandom(16))] = name
+                with ctrl_c_held():
+                    # Dask answers a call that it has seen before from its cache, though the file may have changed.
+                    pending[executor.submit(evaluate, sweep, os.urandom(16))] = name
             except Exception as error:
                 yield name, _failed(error, ErrorCode.WORKER_FAILED)
                 continue

@@ -11,6 +11,7 @@ from typing import IO
 import numpy as np
 
 from .._base.errors import ErrorCode, EvidenceError
+from .._base.interrupts import ctrl_c_held
 from .._base.names import label
 from .._base.polars_host import with_working_polars
 from .._base.progress import WAKE_SECONDS
@@ -89,12 +90,14 @@ def _parse_aside(content: Path | bytes, reading: Reading) -> SourceTable:
     """Parses on another thread, so that this one hears Ctrl-C while a library is busy with a large file."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
-    pool = ThreadPoolExecutor(1)
-    parsing = pool.submit(_parse, content, reading)
-    pool.shutdown(wait=False)
-    while wait([parsing], timeout=WAKE_SECONDS).not_done:
-        pass
-    return parsing.result()
+    with ctrl_c_held():
+        pool = ThreadPoolExecutor(1)
+        parsing = pool.submit(_parse, content, reading)
+        pool.shutdown(wait=False)
+    while True:
+        with ctrl_c_held():
+            if wait([parsing], timeout=WAKE_SECONDS).done:
+                return parsing.result()
 
 
 def _parse(content: Path | bytes, reading: Reading, wrappings: int = 0) -> SourceTable:

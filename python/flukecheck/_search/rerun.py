@@ -12,6 +12,7 @@ from .. import _core
 from .._base.arguments import as_count, as_executor, as_optional_count, invalid
 from .._base.arrays import read_only
 from .._base.errors import ErrorCode, EvidenceError
+from .._base.interrupts import ctrl_c_held
 from .._base.progress import WAKE_SECONDS, report
 from .._gate import GateResult, judge
 from .._load import with_series_read
@@ -124,15 +125,20 @@ def _in_order(runs: Runs, requested: int, executor: Executor | None) -> Generato
             if executor is None:
                 yield runs.on_null_prices(done + 1)
                 continue
-            for rerun in range(done + len(pending) + 1, min(done + _RERUNS_AHEAD, requested) + 1):
-                pending.append(executor.submit(runs.on_null_prices, rerun))
-            while not pending[0].done():
-                wait([pending[0]], WAKE_SECONDS)
+            with ctrl_c_held():
+                for rerun in range(done + len(pending) + 1, min(done + _RERUNS_AHEAD, requested) + 1):
+                    pending.append(executor.submit(runs.on_null_prices, rerun))
+            while not _is_done_soon(pending[0]):
                 report(_STAGE, done / requested)
             yield _result_of(pending.popleft(), done + 1)
     finally:
         for future in pending:
             future.cancel()
+
+
+def _is_done_soon(future: Future[Outcome]) -> bool:
+    with ctrl_c_held():
+        return future.done() or bool(wait([future], WAKE_SECONDS).done)
 
 
 def _result_of(future: Future[Outcome], rerun: int) -> Outcome:
