@@ -1,4 +1,4 @@
-"""Ctrl-C around an executor. Raised while the executor takes one of its locks, it leaves that held, and its workers hang."""
+"""Ctrl-C around an executor. If it is raised just as a lock is taken, the lock stays held and the workers hang."""
 
 import os
 import signal
