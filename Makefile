@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv, from Python 3.11 or later and Rust 1.89 or later.
+# Each target sets up what it needs in .venv, from Python 3.14 or later and Rust 1.100 or later.
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
@@ -52,7 +52,7 @@ check-dist: dist
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
-	$@ -m pip install -q 'pip>=25.1'
+	$@ -m pip install -q 'pip>=26.3'
 
 $(VENV)/%.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --group $*

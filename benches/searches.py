@@ -51,7 +51,7 @@ class Trials:
         predictable = self.edge / np.sqrt(scenarios.PERIODS_PER_YEAR * 2 / np.pi) * features[0]
         return features, scenarios.VOLATILITY * (self.rng.standard_normal(self.periods) + predictable)
 
-    def run(self, search: "Search", count: int) -> np.ndarray:
+    def run(self, search: Search, count: int) -> np.ndarray:
         self.budget = count
         with suppress(BudgetSpent):
             search(self, count)
@@ -66,7 +66,7 @@ class PrunedTrials(Trials):
 
     WARM_UP_TRIALS = 5
 
-    def run(self, search: "Search", count: int) -> np.ndarray:
+    def run(self, search: Search, count: int) -> np.ndarray:
         self.checks = np.array([1, 2, 4]) * self.periods // 10
         self.finished: list[np.ndarray] = []
         self.stops: list[int] = []

@@ -1,5 +1,6 @@
 """The examples in the README, the docs and examples/ run, and print what the pages say that they print."""
 
+import multiprocessing
 import re
 import runpy
 import shutil
@@ -24,6 +25,10 @@ def beside_a_sweep(tmp_path, monkeypatch):
     shutil.copy(CLEAN_CSV, "sweep.csv")
     Path("tonight").mkdir()
     shutil.copy(CLEAN_CSV, "tonight")
+    # As in a new program. backtesting.py must choose to fork, and hangs if an earlier test has settled on another way.
+    multiprocessing.set_start_method(None, force=True)
+    yield
+    multiprocessing.set_start_method(None, force=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

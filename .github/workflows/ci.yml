@@ -12,10 +12,10 @@ jobs:
   check:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: .ci/run
 
   wheel:
@@ -28,10 +28,10 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version-file: .python-version
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --out dist
@@ -40,13 +40,13 @@ jobs:
         env:
           PYTHONUTF8: "1"
         run: |
-          python -m pip install 'pip>=25.1'
+          python -m pip install 'pip>=26.3'
           python -m pip install --group test dist/*.whl
           skipped=(--ignore tests/test_report_in_browser.py)
           # These need fork and pseudo-terminals.
           [[ "$RUNNER_OS" != Windows ]] || skipped+=(--ignore tests/test_cli.py --ignore tests/test_many.py)
           python -m pytest -q "${skipped[@]}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.os }}
           path: dist
@@ -54,12 +54,12 @@ jobs:
   source:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: PyO3/maturin-action@v1
         with:
           command: sdist
           args: --out dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: source
           path: dist

@@ -7,7 +7,7 @@ _FORKED_WITHOUT_EXEC = 0x40
 
 
 def _was_forked() -> bool:
-    """For a child that imports the package only after the fork. Linux alone forks by default, and alone can tell."""
+    """For a child that imports the package only after the fork. Only Linux can tell."""
     try:
         with open("/proc/self/stat", "rb") as status:
             return bool(int(status.read().rpartition(b")")[2].split()[6]) & _FORKED_WITHOUT_EXEC)

@@ -79,7 +79,7 @@ class GateResult(Verdict):
         return _saved(report_page(self), path)
 
     @staticmethod
-    def from_json(record: str | bytes | os.PathLike[str]) -> "GateResult":
+    def from_json(record: str | bytes | os.PathLike[str]) -> GateResult:
         """Loads a result from its audit record, given as JSON text or as a path. Names come back as text.
 
         A record that contradicts itself is refused. Only `verify` checks one against the data.

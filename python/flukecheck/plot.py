@@ -4,7 +4,7 @@ Each function takes a gate's result, or that of the diagnostic that it draws, an
 It returns the axes.
 """
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +41,6 @@ __all__ = [
     "sharpe_spread",
 ]
 
-R = TypeVar("R", bound=Result)
 
 _MANY, _PICKED, _LIMIT, _INK = "#9fb1c4", "#0b5cad", "#c4471b", "#333333"
 _MOST_CURVES, _MOST_POINTS, _MOST_SPLITS, _MOST_CORRELATED = 150, 1500, 4000, 200
@@ -50,7 +49,7 @@ _BINS, _MOST_TICKS = 30, 8
 _BARS_HEIGHT = 0.74
 
 
-def _part(result: object, name: str, kind: type[R]) -> R:
+def _part[R: Result](result: object, name: str, kind: type[R]) -> R:
     if isinstance(result, Verdict) and name in result.missing:
         raise EvidenceError(ErrorCode.NOT_COMPUTED, result.missing[name])
     part = result if isinstance(result, kind) else getattr(result, name, None)

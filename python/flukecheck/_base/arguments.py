@@ -55,7 +55,7 @@ def as_word(name: str, value: object) -> str:
     raise invalid(name, value, "a name in quotes")
 
 
-def as_executor(executor: "Executor | None") -> "Executor | None":
+def as_executor(executor: Executor | None) -> Executor | None:
     from concurrent.futures import Executor
 
     if executor is not None and not isinstance(executor, Executor):
@@ -67,7 +67,7 @@ def as_floats(name: str, value: object, kinds: str = "fiu") -> NDArray[np.float6
     """`value` as an array of floats. A masked cell becomes NaN, so that it is refused and not read."""
     try:
         array = np.asarray(value)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         array = None
     if array is None or array.dtype.kind not in kinds:
         raise invalid(name, value, "a number or an array of numbers")

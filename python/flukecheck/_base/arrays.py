@@ -1,15 +1,15 @@
 """The kinds of array that panels and results hold."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Flags: TypeAlias = NDArray[np.bool_]
-Integers: TypeAlias = NDArray[np.int64]
-Positions: TypeAlias = NDArray[np.intp]
-Words: TypeAlias = NDArray[np.object_]
+type Floats = NDArray[np.float64]
+type Flags = NDArray[np.bool_]
+type Integers = NDArray[np.int64]
+type Positions = NDArray[np.intp]
+type Words = NDArray[np.object_]
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

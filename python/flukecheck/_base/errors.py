@@ -115,6 +115,6 @@ class EvidenceError(ValueError):
     def __str__(self) -> str:
         return str(self.args[1])
 
-    def reworded(self, before: str = "", after: str = "") -> "EvidenceError":
+    def reworded(self, before: str = "", after: str = "") -> EvidenceError:
         """The same fault, with more said round its message."""
         return EvidenceError(self.code, " ".join(filter(None, (before, str(self), after))), self.candidate, self.row)

@@ -1,11 +1,7 @@
 """How a class becomes public."""
 
-from typing import TypeVar
 
-Class = TypeVar("Class", bound=type)
-
-
-def public(kind: Class) -> Class:
+def public[Class: type](kind: Class) -> Class:
     """Reports `flukecheck` as the class's module, so that tracebacks and pickles do not depend on our layout."""
     kind.__module__ = "flukecheck"
     return kind

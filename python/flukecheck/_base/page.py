@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from .names import printable
 from .text import shortened
@@ -32,7 +32,7 @@ class Table(NamedTuple):
     text_columns: Sequence[int] = (0,)
 
 
-Block: TypeAlias = str | Paragraph | Item | Table
+type Block = str | Paragraph | Item | Table
 
 
 class Page:

@@ -12,15 +12,13 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from .. import _forks
 from .errors import ErrorCode, EvidenceError
 
-T = TypeVar("T")
 
-
-def with_working_polars(function: Callable[..., T], *arguments: object) -> T:
+def with_working_polars[T](function: Callable[..., T], *arguments: object) -> T:
     idle: list[Any] | None = _forks.idle_helpers
     if idle is None and "polars" not in sys.modules and not threading.main_thread().is_alive():
         idle = _forks.idle_helpers = []
@@ -57,7 +55,7 @@ def load_polars() -> None:
             raise EvidenceError(ErrorCode.UNSUPPORTED_PROCESSOR, message) from None
 
 
-def _here(function: Callable[..., T], *arguments: object) -> T:
+def _here[T](function: Callable[..., T], *arguments: object) -> T:
     load_polars()
     from polars.exceptions import PanicException
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-Columns: TypeAlias = dict[str, NDArray[Any]]
+type Columns = dict[str, NDArray[Any]]
 
 
 class Tabular(ABC):
@@ -41,7 +41,8 @@ class Tabular(ABC):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({name: read_only(it) if isinstance(it, np.ndarray) else it for name, it in state.items()})
 
-    def to_pandas(self) -> "pd.DataFrame":
+    # Quoted, since `inspect.signature` evaluates annotations, and neither library is imported yet.
+    def to_pandas(self) -> "pd.DataFrame":  # noqa: UP037
         """The table, indexed by the rows' names. A value that was not evaluated is NaN."""
         import pandas as pd
 
@@ -50,7 +51,7 @@ class Tabular(ABC):
         frame = pd.DataFrame(columns, index=None if names is None else pd.Index(list(names)))
         return frame.rename_axis(title) if frame.index.nlevels == 1 else frame
 
-    def to_polars(self) -> "pl.DataFrame":
+    def to_polars(self) -> "pl.DataFrame":  # noqa: UP037
         """The table, with the rows' names as text in its first column. A value that was not evaluated is null."""
         load_polars()
         import polars as pl

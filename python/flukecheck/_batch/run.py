@@ -106,7 +106,7 @@ def gate_many(
 
 def as_gated(
     sweeps: Mapping[Any, object], policy: Policy, executor: Executor | None, threads: int | None
-) -> Generator[tuple[Hashable, Outcome], None, None]:
+) -> Generator[tuple[Hashable, Outcome]]:
     """Each sweep's name and outcome, as it finishes."""
     if not isinstance(sweeps, Mapping):
         raise invalid("sweeps", type(sweeps), "a mapping from names to returns, paths or Sweeps")

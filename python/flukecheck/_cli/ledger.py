@@ -51,7 +51,7 @@ def ledger_commands() -> None:
     """Keep every trial of a piece of research, and a sealed holdout. LEDGER is an SQLite file or a PostgreSQL URL."""
 
 
-def _opened(place: str, create: bool = False, **options: Any) -> "Ledger":
+def _opened(place: str, create: bool = False, **options: Any) -> Ledger:
     from .._ledger.ledger import Ledger
 
     return Ledger(place, create=create, **options)

@@ -45,7 +45,7 @@ def _identity(path: str | Path) -> object:
     """The same for two names of one file, however the file system treats links and case."""
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return os.path.realpath(path).casefold()
     return status.st_dev, status.st_ino
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import islice, pairwise, takewhile
 from statistics import median
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import listing
@@ -12,7 +12,6 @@ from .._tables.wide_table import MIN_ROWS
 from .cells import decimals, is_missing, is_number, is_whole
 
 Row = list[str]
-T = TypeVar("T")
 
 # Enough columns to tell a header from data, however wide the table.
 _TELLING_COLUMNS = 12
@@ -42,7 +41,7 @@ class Body(NamedTuple):
     near_zero: bool
 
 
-def sample_of(last_rows_first: Iterable[T]) -> list[T]:
+def sample_of[T](last_rows_first: Iterable[T]) -> list[T]:
     """A few of the rows that are not blank, in order, that are clear of both header and footer."""
     rows = list(islice(last_rows_first, 3 * _SAMPLE_ROWS + 1))
     if not rows:

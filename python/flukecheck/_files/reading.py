@@ -24,7 +24,7 @@ class Reading(NamedTuple):
     def given(self) -> dict[str, Any]:
         return {name: value for name in READING_OPTIONS if (value := getattr(self, name)) is not None}
 
-    def checked(self) -> "Reading":
+    def checked(self) -> Reading:
         separator = "\t" if self.separator in ("tab", r"\t") else self.separator
         if separator is not None and not (isinstance(separator, str) and len(separator.encode()) == 1):
             raise invalid("separator", separator, "one ASCII character, or 'tab'")

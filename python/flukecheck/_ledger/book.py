@@ -31,7 +31,7 @@ def checked_entries(reader: Reader, count: int | None = None) -> Iterator[tuple[
             raise damaged(f"entry {head.entries}, {_whereabouts(head)}, has been removed")
         try:
             content = entry.content if entry.link == entry.link_after(head.link) else None
-        except (TypeError, KeyError, msgspec.DecodeError):
+        except TypeError, KeyError, msgspec.DecodeError:
             content = None
         if content is None:
             raise damaged(f"entry {entry.place}, {_whereabouts(head)}, has been edited")
@@ -70,7 +70,7 @@ class Book(NamedTuple):
         panel._holds_equity = bool(self.settings.scalars.get("equity"))
         return panel
 
-    def searched(self) -> "Book":
+    def searched(self) -> Book:
         return self._replace(returns=self.returns.take(slice(self.settings.searched_rows(self.returns))))
 
     @property

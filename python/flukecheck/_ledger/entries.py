@@ -97,6 +97,6 @@ class Head(NamedTuple):
     settings: int = 0
     link: str = ""
 
-    def followed_by(self, entry: Entry, content: object) -> "Head":
+    def followed_by(self, entry: Entry, content: object) -> Head:
         is_new_trial = isinstance(content, Returns) and content.number == self.trials
         return Head(self.entries + 1, self.trials + is_new_trial, self.settings + (entry.kind in SETTINGS), entry.link)

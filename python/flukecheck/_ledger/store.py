@@ -159,7 +159,7 @@ def _url_of(place: str | os.PathLike[str]) -> sql.URL:
         return sql.URL.create("sqlite", database=os.path.abspath(os.path.expanduser(text)))
     try:
         url = sql.make_url(text)
-    except (SQLAlchemyError, ValueError):
+    except SQLAlchemyError, ValueError:
         url = sql.URL.create("unknown")
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         return _url_of(url.database or "")

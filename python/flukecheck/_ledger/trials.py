@@ -153,5 +153,5 @@ def refuse_other_calendar(first: WideTable, table: WideTable) -> None:
     for spread, whose in zip(side_by_side(*marked), ("the ledger's first trial", "this trial"), strict=True):
         rows = np.flatnonzero(~np.isnan(spread.values))
         if (gaps := np.flatnonzero(np.diff(rows) > 1)).size:
-            message = f"A ledger's trials share one calendar, and {whose} lacks {spread.place(rows[gaps[0]] + 1)}."
+            message = f"A ledger's trials share one calendar, and {whose} lacks {spread.place(int(rows[gaps[0]]) + 1)}."
             raise EvidenceError(ErrorCode.MISALIGNED, f"{message} Give a return for each of the ledger's periods.")

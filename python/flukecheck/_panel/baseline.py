@@ -42,10 +42,10 @@ class Baselines(NamedTuple):
             check_factors(self.series["factors"], self.factor_names)
         return scan
 
-    def unfitted(self) -> "Baselines":
+    def unfitted(self) -> Baselines:
         return Baselines({}, subtracted=self.subtracted)
 
-    def part(self, rows: slice, columns: list[int] | slice) -> "Baselines":
+    def part(self, rows: slice, columns: list[int] | slice) -> Baselines:
         """For some of the rows and some of the candidates."""
 
         def cut(name: str, values: Floats) -> Floats:

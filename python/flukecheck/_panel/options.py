@@ -89,7 +89,7 @@ class Options(NamedTuple):
             **{name: value for name, value in if_given.items() if value is not None},
         }
 
-    def without_series(self) -> "Options":
+    def without_series(self) -> Options:
         """A panel keeps its aligned copies of series, so the caller's own need not be kept."""
         dropped: dict[str, Any] = {name: None for name in SERIES_OPTIONS if not isinstance(getattr(self, name), float)}
         return self._replace(**dropped)

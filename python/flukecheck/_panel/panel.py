@@ -129,7 +129,7 @@ class Panel:
         return None, {name: getattr(self, name) for name in self.__slots__} | {"_scan": None, "_fit": None}
 
     @staticmethod
-    def from_equity(equity: Any, **options: Unpack[PanelOptions]) -> "Panel":
+    def from_equity(equity: Any, **options: Unpack[PanelOptions]) -> Panel:
         """A panel of the simple returns of equity curves or prices, laid out and with options as for `Panel`.
 
         Of price bars, only the adjusted close or the close is read. A benchmark may be given as prices too.
@@ -150,7 +150,7 @@ class Panel:
         value: Hashable | None = None,
         equity: bool = False,
         **options: Unpack[PanelOptions],
-    ) -> "Panel":
+    ) -> Panel:
         """A panel from a table with one row for each date and candidate, with options as for `Panel`.
 
         Args:
@@ -180,7 +180,7 @@ class Panel:
         capital: float | None = None,
         point_value: float | None = None,
         **options: Unpack[PanelOptions],
-    ) -> "Panel":
+    ) -> Panel:
         """A panel of lists of trades, marked to market at each close, with options as for `Panel`.
 
         Args:
@@ -205,7 +205,7 @@ class Panel:
         )
 
     @staticmethod
-    def join(sweeps: Mapping[Any, Any] | Sequence[Any], **options: Unpack[PanelOptions]) -> "Panel":
+    def join(sweeps: Mapping[Any, Any] | Sequence[Any], **options: Unpack[PanelOptions]) -> Panel:
         """One panel from several sweeps over the same dates, so that all of a project's trials are judged together.
 
         Each sweep is a `Panel` or anything that `Panel` accepts. From a mapping, candidate `c` of sweep `s` is

@@ -33,7 +33,7 @@ class Target(NamedTuple):
     is_from_equity: bool = False
 
     @staticmethod
-    def of_any_rows(is_from_equity: bool) -> "Target":
+    def of_any_rows(is_from_equity: bool) -> Target:
         """For reading a series that will be brought onto rows later, by date if it has dates."""
         return Target(WideTable(np.empty((0, 0)), (), Times(np.empty(0, "M8[ns]"))), 0, is_from_equity=is_from_equity)
 

@@ -32,7 +32,7 @@ class Scale(NamedTuple):
     is_from_equity: bool = False
 
     @staticmethod
-    def of(moments: Moments, periods_per_year: float | None) -> "Scale":
+    def of(moments: Moments, periods_per_year: float | None) -> Scale:
         varying = moments.evaluated
         if not varying.any():
             return Scale(0.0, 0.0, periods_per_year)
@@ -40,7 +40,7 @@ class Scale(NamedTuple):
         return Scale(_median(sizes), _median(moments.mean[varying]), periods_per_year)
 
     @staticmethod
-    def of_sample(values: Floats, periods_per_year: float | None) -> "Scale":
+    def of_sample(values: Floats, periods_per_year: float | None) -> Scale:
         sample = np.array(values[:, :: values.shape[1] // _SAMPLED_COLUMNS + 1], order="C")
         return Scale.of(Scan(sample, None, 1, None, True).raw, periods_per_year)
 

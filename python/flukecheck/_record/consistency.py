@@ -43,7 +43,7 @@ def refuse_misshapen(verdict: Verdict) -> None:
         raise unreadable("its expected Sharpe ratio is not of an evaluated candidate")
     try:
         params_words("{}" if verdict.ledger is None else verdict.ledger.subject_params)
-    except (ValueError, AttributeError, RecursionError):
+    except ValueError, AttributeError, RecursionError:
         raise unreadable("its trial's parameters are not a JSON object") from None
     guard, holdout = verdict.search.guard, verdict.search.holdout
     if guard is not None:

@@ -4,7 +4,7 @@ import json
 import os
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
@@ -20,7 +20,6 @@ from .json_values import SHARED_FIELDS
 
 Values = dict[str, Any]
 Source = str | bytes | os.PathLike[str] | Values
-V = TypeVar("V", bound=Verdict)
 
 _FORMATS = {1: format_1.Record, 2: format_2.Record}
 _UPGRADES = [format_1.upgrade]
@@ -65,7 +64,7 @@ def _not_json(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
 
-def verdict_of(record: Values, kind: type[V], **more: Any) -> V:
+def verdict_of[V: Verdict](record: Values, kind: type[V], **more: Any) -> V:
     """A live field that the record does not hold takes its default."""
     shared = {name: _tuples(record[name]) for name in SHARED_FIELDS if name in record}
     shared["evaluated"] = _live(Flags, record["evaluated"], {})

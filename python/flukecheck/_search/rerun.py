@@ -117,7 +117,7 @@ def _until_decided(
     return outcomes
 
 
-def _in_order(runs: Runs, requested: int, executor: Executor | None) -> Generator[Outcome, None, None]:
+def _in_order(runs: Runs, requested: int, executor: Executor | None) -> Generator[Outcome]:
     pending: deque[Future[Outcome]] = deque()
     try:
         for done in range(requested):

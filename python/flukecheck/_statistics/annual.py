@@ -1,16 +1,14 @@
 """Annual twins of the Sharpe ratios that results hold per period."""
 
 import math
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from .._base.arrays import read_only
 
-Value = TypeVar("Value")
 
-
-class Annual(Generic[Value]):
+class Annual[Value]:
     """`annual_x = Annual()` is the field `x` times the root of the periods in a year, or NaN if those are unknown."""
 
     def __set_name__(self, owner: type, name: str) -> None:

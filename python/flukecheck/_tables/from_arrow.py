@@ -94,7 +94,7 @@ def _levels(name: str) -> Hashable:
     """A multi-level name from the text that pandas stores for it."""
     try:
         levels = literal_eval(name)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return name
     return levels if isinstance(levels, tuple) else name
 

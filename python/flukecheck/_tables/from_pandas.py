@@ -13,7 +13,7 @@ from .times import Times, in_nanoseconds
 from .wide_table import check_size
 
 
-def from_pandas(source: "pd.DataFrame | pd.Series[Any]") -> SourceTable:
+def from_pandas(source: pd.DataFrame | pd.Series[Any]) -> SourceTable:
     if isinstance(source, pd.Series) and isinstance(source.dtype, np.dtype) and source.dtype.kind in "fiu":
         # Making a frame of it would take longer than all the rest.
         check_size(len(source), 1)
@@ -51,7 +51,7 @@ def _from_frame(frame: pd.DataFrame, names: list[Any]) -> SourceTable:
     return _with_index(gathered, frame.index)
 
 
-def _with_index(table: SourceTable, index: "pd.Index[Any]") -> SourceTable:
+def _with_index(table: SourceTable, index: pd.Index[Any]) -> SourceTable:
     # Any other range could be of years.
     counts_rows = isinstance(index, pd.RangeIndex) and index.start == 0
     if counts_rows or isinstance(index, pd.TimedeltaIndex):
@@ -61,7 +61,7 @@ def _with_index(table: SourceTable, index: "pd.Index[Any]") -> SourceTable:
     return table._replace(labels=(*labels, *table.labels))
 
 
-def _cells(column: "pd.Index[Any]") -> Cells:
+def _cells(column: pd.Index[Any]) -> Cells:
     if isinstance(column, pd.PeriodIndex):
         return Times(in_nanoseconds(column.to_timestamp().to_numpy()), whole_periods=True)
     if column.dtype.kind == "M":

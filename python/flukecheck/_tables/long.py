@@ -87,7 +87,7 @@ def long_table(
 def _columns(frame: SourceTable) -> list[Label]:
     """Every column but an index of row numbers."""
     labels = [each for each in frame.labels if each.name not in (None, "") or not holds_numbers(each.cells)]
-    return [*labels, *map(Label, frame.names, frame.values.T)]
+    return [*labels, *map(Label, frame.names, frame.values.T, strict=True)]
 
 
 def _without(columns: list[Label], taken: list[Label]) -> list[Label]:

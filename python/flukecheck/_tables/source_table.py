@@ -38,7 +38,7 @@ class SourceTable(NamedTuple):
     excluded: tuple[Hashable, ...] = ()
 
     @staticmethod
-    def dated(values: Floats, names: tuple[Hashable, ...], times: Times | None) -> "SourceTable":
+    def dated(values: Floats, names: tuple[Hashable, ...], times: Times | None) -> SourceTable:
         return SourceTable(values, names, () if times is None else (Label("date", times),))
 
 

@@ -63,7 +63,7 @@ class Times(NamedTuple):
         """Whether each of these ordered rows stands for a month, or for several."""
         return self.one_a("M") and (self.at_month_starts or self.at_month_ends)
 
-    def take(self, rows: slice | NDArray[np.intp]) -> "Times":
+    def take(self, rows: slice | NDArray[np.intp]) -> Times:
         return Times(self.clock[rows], None if self.utc is None else self.utc[rows], self.whole_periods)
 
     def floor(self, unit: str) -> Stamps:

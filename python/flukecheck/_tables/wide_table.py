@@ -28,7 +28,7 @@ class WideTable(NamedTuple):
         """Where each row stood in the input."""
         return np.arange(len(self.values)) if self.moved_rows is None else self.moved_rows
 
-    def take(self, rows: slice | Positions, note: str | None = None) -> "WideTable":
+    def take(self, rows: slice | Positions, note: str | None = None) -> WideTable:
         """The given rows, with a note that says why. A slice copies nothing."""
         times = None if self.times is None else self.times.take(rows)
         notes = self.notes if note is None else (*self.notes, note)

@@ -278,7 +278,7 @@ fn copy_rows(rows: &[&[f64]], count: usize, columns: &[usize], tiles: &mut [Row]
 #[inline(always)]
 fn transpose<S: Simd>(simd: S, columns: [&[f64]; LANES], tile: &mut [Row]) {
     let whole = tile.len() / LANES * LANES;
-    for (step, rows) in tile.chunks_exact_mut(LANES).enumerate() {
+    for (step, rows) in tile.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
         let mut vectors = [f64x8::splat(simd, 0.0); LANES];
         for (vector, column) in vectors.iter_mut().zip(columns) {
             *vector = f64x8::from_slice(simd, &column[step * LANES..][..LANES]);

@@ -1,11 +1,10 @@
 //! The best Sharpe ratio that luck is expected to give in a number of trials.
 
-use std::f64::consts::E;
+use std::f64::consts::{E, EULER_GAMMA};
 
 use crate::maths::normal::{upper_quantile, upper_tail};
 use crate::runtime::error::{Result, ensure};
 
-const EULER_GAMMA: f64 = 0.577_215_664_901_532_9;
 /// Near the most trials whose share, 1/(Ke), is still a double with all its digits; and the hurdle at about that many.
 const MAX_TRIALS: f64 = 1e290;
 const MAX_EXPECTED_Z: f64 = 36.0;
