@@ -89,7 +89,7 @@ def test_inputs_are_read_as_needed_and_then_let_go():
     assert not any(it() is not None for it in made)
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
 def test_process_pools_after_the_parent_has_used_its_threads(files, method):
     expected = records(fc.gate_many(files))
     fc.gate(noise(1000, 500), threads=2)

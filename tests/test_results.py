@@ -1,6 +1,7 @@
 """Results print, pickle, stay frozen and give their tables."""
 
 import dataclasses
+import inspect
 import pickle
 import subprocess
 import sys
@@ -107,6 +108,15 @@ def test_the_import_loads_nothing_heavy():
     script = "import sys; from flukecheck import *; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not loaded & {"pandas", "polars", "scipy", "matplotlib", "click", "tqdm", "pyarrow"}
+
+
+def test_every_public_call_shows_its_signature():
+    """Editors and `help` evaluate annotations, which fails on a name that is imported only for type checkers."""
+    public = [getattr(module, name) for module in (fc, fc.formulas, fc.plot) for name in module.__all__]
+    methods = [it for owner in public if isinstance(owner, type) for _, it in inspect.getmembers_static(owner)]
+    calls = [it for it in map(inspect.unwrap, public + methods) if inspect.isfunction(it)]
+    assert fc.BatchResult.to_pandas in calls
+    assert all(isinstance(inspect.signature(it), inspect.Signature) for it in calls)
 
 
 def test_public_classes_belong_to_the_package():

@@ -139,7 +139,7 @@ def _sides(found: dict[str, Any]) -> Floats:
     )
     if (unclear := np.flatnonzero(is_long == is_short)).size:
         raise bad_trades(f"The side '{label(str(sides[unclear[0]]))}' is neither long nor short.")
-    return np.where(is_long, 1.0, -1.0).astype(np.float64)
+    return np.asarray(np.where(is_long, 1.0, -1.0), dtype=np.float64)
 
 
 def _one_row_a_trade(found: dict[str, Any]) -> dict[str, Any]:
