@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import flukecheck as fc
 import numpy as np
 from flukecheck import _core
-from flukecheck._panel import evidence_of
+from flukecheck._panel.panel import evidence_of
 from timing import best_seconds, duration, heading, row, sweep
 
 CORES = len(os.sched_getaffinity(0))

@@ -10,7 +10,7 @@ import baselines
 import flukecheck as fc
 import numpy as np
 import polars as pl
-from flukecheck._panel import evidence_of
+from flukecheck._panel.panel import evidence_of
 from flukecheck._verdict.digest import digest_of
 from scenarios import families
 from timing import best_seconds, duration, heading, megabytes, row, size, sweep

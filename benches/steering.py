@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 from arch.data import sp500
-from flukecheck._panel import evidence_of
+from flukecheck._panel.panel import evidence_of
 from flukecheck._panel.scrutiny import refuse_impostors
 from hard_scenarios import real_sweep
 from searches import STEERED, Trials

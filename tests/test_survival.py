@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import threading
+import types
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -167,6 +168,32 @@ threading.Thread(target=read).start()
 def test_a_thread_that_outlives_the_main_one(tmp_path):
     pl.DataFrame(noise(2000, 500)).write_csv(tmp_path / "large.csv")
     assert python(AFTER_THE_MAIN_THREAD, tmp_path / "large.csv") == ["500"]
+
+
+FIRST_USE_FROM_THREADS = """
+import sys, time, warnings
+from concurrent.futures import ThreadPoolExecutor
+import flukecheck as fc
+# Every import gives the other threads a turn.
+sys.addaudithook(lambda event, _: event == "import" and time.sleep(0.001))
+def use(turn, name):
+    time.sleep(0.03 * turn)
+    return getattr(fc, name) and len(fc.read_panel(sys.argv[1]).candidates)
+with ThreadPoolExecutor(len(fc.__all__)) as pool:
+    print(len(set(pool.map(use, range(len(fc.__all__)), fc.__all__))), "CPU features" in str(warnings.filters))
+"""
+
+
+def test_the_first_use_from_many_threads():
+    assert python(FIRST_USE_FROM_THREADS, CLEAN_CSV) == ["1", "False"]
+
+
+def test_a_library_that_another_thread_is_still_importing(monkeypatch):
+    for name in ("pandas", "polars"):
+        monkeypatch.setitem(sys.modules, name, types.ModuleType(name))
+    assert fc.gate(skilled().tolist()).passed
+    prices = np.cumprod(1 + noise()[:, 0])
+    assert not fc.gate_search(lambda it: (np.diff(it) / it[:-1])[:, None] * [1, -1], prices).passed
 
 
 def test_a_processor_that_polars_would_crash_on(folder):

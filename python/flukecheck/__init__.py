@@ -5,7 +5,8 @@ Start with `gate(returns)`, where rows are periods and columns are every candida
 
 import lazy_loader
 
-from . import _forks  # noqa: F401 (it must be listening before any fork)
+# `_forks` must be listening before any fork, and `_base` be whole before two threads can race to load it.
+from . import _base, _forks  # noqa: F401
 
 # The public names are listed in __init__.pyi. Each is loaded on first use, so a program pays only for what it calls.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,7 +14,7 @@ from ._gate import gate as gate
 from ._ledger.ledger import Ledger as Ledger
 from ._ledger.trials import Trial as Trial
 from ._load import read_panel as read_panel
-from ._panel import Panel as Panel
+from ._panel.panel import Panel as Panel
 from ._search.rerun import gate_search as gate_search
 from ._statistics.cases import Cases as Cases
 from ._statistics.clusters import ClusterResult as ClusterResult

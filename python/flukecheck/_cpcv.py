@@ -12,7 +12,7 @@ from ._base.arguments import as_count, as_floats, invalid
 from ._base.arrays import Floats, Positions
 from ._base.errors import ErrorCode, EvidenceError
 from ._base.exports import public
-from ._panel import Panel
+from ._panel.panel import Panel
 from ._statistics.min_trl import min_track_record
 
 _MAX_SPLITS = 100_000

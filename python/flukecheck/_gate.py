@@ -13,9 +13,9 @@ from ._base.errors import ErrorCode, EvidenceError
 from ._base.exports import public
 from ._base.names import columns_of
 from ._base.page import Page
-from ._panel import Panel, evidence_of
 from ._panel.market import market_of
 from ._panel.options import Bound
+from ._panel.panel import Panel, evidence_of
 from ._panel.scrutiny import refuse_impostors, with_hint
 from ._statistics.clusters import cluster_result
 from ._statistics.dsr import dsr_result
@@ -74,7 +74,7 @@ class GateResult(Verdict):
             >>> fc.gate(returns).to_html("verdict.html").startswith("<!DOCTYPE html>")
             True
         """
-        from ._report import report_page
+        from ._report.page import report_page
 
         return _saved(report_page(self), path)
 

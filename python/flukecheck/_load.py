@@ -10,10 +10,9 @@ from ._base.errors import ErrorCode, EvidenceError
 from ._files.folders import Files, files_in, names_many
 from ._files.formats import Source, is_file, read_source_table
 from ._files.reading import READING_OPTIONS, Reading
-from ._panel import Panel, PanelOptions
 from ._panel.intake import taken_in
-from ._panel.options import SERIES_OPTIONS, Options, checked_options
-from ._panel.panel import panel_from, panel_of_trades
+from ._panel.options import SERIES_OPTIONS, Options, PanelOptions, checked_options
+from ._panel.panel import Panel, panel_from, panel_of_trades
 from ._panel.runs import joined_runs, series_counts, wanted
 from ._tables.selection import EVERYTHING, Selection, as_name
 from ._tables.wide_table import WideTable

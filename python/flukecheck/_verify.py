@@ -14,7 +14,7 @@ from ._base.page import Item, Page
 from ._files.reading import READING_OPTIONS
 from ._gate import GateResult, gate, judge
 from ._load import load_panel
-from ._panel import Panel, evidence_of
+from ._panel.panel import Panel, evidence_of
 from ._record import methods
 from ._record.consistency import contradictions
 from ._record.reading import Source, read_record, verdict_of

@@ -22,6 +22,7 @@ from ._verdict.returns import excess_totals, ordered_correlations
 from ._verdict.verdict import Verdict
 
 try:
+    import matplotlib  # noqa: F401 (to ask first for a part could deadlock with a thread that is loading the whole)
     from matplotlib.axes import Axes
     from matplotlib.collections import LineCollection
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from flukecheck import Panel
-from flukecheck._panel import evidence_of
+from flukecheck._panel.panel import evidence_of
 from input_helpers import dated, noise, refused
 
 FRAME = dated(noise())

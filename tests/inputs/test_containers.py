@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 from flukecheck import Panel
 from flukecheck._load import load_panel
-from flukecheck._panel import evidence_of
+from flukecheck._panel.panel import evidence_of
 from input_helpers import CLEAN, assert_clean, dated, noise, refused
 
 VALUES = np.ascontiguousarray(CLEAN.to_numpy())

@@ -12,10 +12,14 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from .. import _forks
 from .errors import ErrorCode, EvidenceError
+
+# All threads share the warning filters, so only one at a time may change them.
+_LOADING = threading.Lock()
 
 
 def with_working_polars[T](function: Callable[..., T], *arguments: object) -> T:
@@ -42,11 +46,10 @@ def with_working_polars[T](function: Callable[..., T], *arguments: object) -> T:
     return answer
 
 
+@cache
 def load_polars() -> None:
     """Before the first use. polars only warns that it is about to crash on an older processor."""
-    if "polars" in sys.modules:
-        return
-    with warnings.catch_warnings():
+    with _LOADING, warnings.catch_warnings():
         warnings.filterwarnings("error", "Missing required CPU features")
         try:
             import polars  # noqa: F401

@@ -9,8 +9,7 @@ import numpy as np
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted
-from .._panel import Panel
-from .._panel.panel import panel_from
+from .._panel.panel import Panel, panel_from
 from .._tables.join import shared_rows
 from .._tables.times import Times
 from .._tables.wide_table import WideTable, check_size

@@ -9,8 +9,8 @@ from .._base.errors import ErrorCode, EvidenceError
 from .._base.exports import public
 from .._base.names import printable
 from .._gate import GateResult
-from .._panel import Panel
 from .._panel.options import Bound
+from .._panel.panel import Panel
 from .._record.reading import Source
 from .._verdict.holdout import Shortlist
 from .._verdict.policy import DEFAULT_POLICY, Policy

@@ -10,7 +10,7 @@ import numpy as np
 from .._base.errors import ErrorCode, EvidenceError
 from .._core import digest_of_bytes
 from .._gate import GateResult, gate
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .._panel.scrutiny import refuse_impostors
 from .._verdict.holdout import Shortlist
 from .._verdict.ledger_mark import LedgerMark

@@ -1,6 +1,5 @@
 """The user's prices, and null prices in the same container."""
 
-import sys
 from collections.abc import Hashable
 from typing import Any
 
@@ -11,7 +10,7 @@ from .._base.arguments import as_floats
 from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import counted
-from .._tables.containers import to_wide_table
+from .._tables.containers import frame_library, to_wide_table
 from .._tables.times import Times
 from .layout import array_layout, named_layout, refuse_bad_prices
 from .market import Market, NullReturns
@@ -87,10 +86,8 @@ class Prices:
 
 
 def _library_of(source: object) -> str:
-    for name in ("pandas", "polars"):
-        library = sys.modules.get(name)
-        if library is not None and isinstance(source, library.DataFrame | library.Series):
-            return name
+    if library := frame_library(source):
+        return library
     if isinstance(source, np.ndarray | list | tuple):
         return "numpy"
     message = (

@@ -16,7 +16,7 @@ from .._base.interrupts import ctrl_c_held
 from .._base.progress import WAKE_SECONDS, report
 from .._gate import GateResult, judge
 from .._load import with_series_read
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .._verdict.policy import DEFAULT_POLICY, Policy, core_policy
 from .._verdict.search import Reruns, Search
 from .prices import Prices

@@ -13,7 +13,7 @@ from .._base.arrays import Floats
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import label
 from .._load import load_panel
-from .._panel import Panel, evidence_of
+from .._panel.panel import Panel, evidence_of
 from .._panel.series import Target, aligned
 from .._tables.containers import to_wide_table
 from .._tables.source_table import SourceTable

@@ -10,7 +10,7 @@ from .._base.arrays import Integers
 from .._base.exports import public
 from .._base.names import counted, listing
 from .._base.page import Block, Page, Paragraph, Table
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .result import SHOWN, Fields, Result, basis_sentence, shared_fields
 
 

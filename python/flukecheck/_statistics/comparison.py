@@ -12,7 +12,8 @@ from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
 from .._base.text import number, number_against_limit, shortened
 from .._load import load_panel
-from .._panel import Panel, PanelOptions, evidence_of
+from .._panel.options import PanelOptions
+from .._panel.panel import Panel, evidence_of
 from .._tables.selection import Finder
 from .annual import Annual
 from .result import Result, basis_sentence, one_row, ratio_name, shared_fields, sharpe_units

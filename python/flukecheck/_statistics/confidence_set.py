@@ -8,7 +8,7 @@ from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.page import Block, Page, Paragraph
 from .._base.text import number, number_against_limit, yes_or_no
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .annual import Annual
 from .result import Cells, Result, basis_sentence, count_of, ratio_name, shared_fields, sharpe_units, strongest_table
 

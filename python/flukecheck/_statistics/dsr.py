@@ -8,7 +8,7 @@ from .._base.arrays import Flags, Floats
 from .._base.exports import public
 from .._base.page import Block, Page, Paragraph
 from .._base.text import number, number_against_limit, yes_or_no
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .annual import Annual
 from .estimates import ErrorModel, EstimatedResult, estimate_fields, sharpe_cells
 from .result import (

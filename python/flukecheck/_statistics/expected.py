@@ -11,7 +11,7 @@ from .._base.names import counted, label, name_text
 from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
 from .._base.text import number, shortened
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .annual import Annual, annual_fields
 from .result import Fields, Result, basis_sentence, one_row, ratio_name, shared_fields, sharpe_units
 

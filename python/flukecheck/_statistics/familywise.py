@@ -9,7 +9,7 @@ from .._base.exports import public
 from .._base.names import counted
 from .._base.page import Block, Page, Paragraph
 from .._base.text import number, number_against_limit, yes_or_no
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .annual import Annual
 from .result import (
     NOT_A_COLUMN,

@@ -10,7 +10,7 @@ from .._base.exports import public
 from .._base.names import counted, label
 from .._base.page import Block, Page, Paragraph
 from .._base.text import number
-from .._panel import evidence_of
+from .._panel.panel import evidence_of
 from .annual import Annual
 from .result import Cells, Result, basis_sentence, ratio_name, shared_fields, sharpe_units, strongest_table
 

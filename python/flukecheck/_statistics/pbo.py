@@ -23,7 +23,7 @@ from .._base.names import label, listing
 from .._base.page import Block, Page, Paragraph
 from .._base.tabular import Columns
 from .._base.text import number
-from .._panel import Panel, evidence_of
+from .._panel.panel import Panel, evidence_of
 from .._panel.parts import net_returns
 from .cases import Cases
 from .result import (

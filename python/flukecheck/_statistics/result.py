@@ -16,7 +16,7 @@ from .._base.names import counted, label, listing
 from .._base.page import Block, Table
 from .._base.tabular import Columns, Tabular
 from .._base.text import number
-from .._panel import Panel
+from .._panel.panel import Panel
 from .annual import annual_fields
 
 Fields = dict[str, Any]

@@ -1,6 +1,5 @@
 """A `SourceTable` from whatever holds the returns in memory."""
 
-import sys
 from collections.abc import Mapping
 from typing import Any, TypeGuard
 
@@ -33,7 +32,7 @@ def to_source_table(source: Any) -> SourceTable:
         return source
     if isinstance(source, np.ndarray):
         return _from_array(source)
-    if _is_pandas(source):
+    if frame_library(source) == "pandas":
         from .from_pandas import from_pandas
 
         return from_pandas(source)
@@ -59,9 +58,10 @@ def _from_arrow(source: Any) -> SourceTable:
     return from_arrow(source)
 
 
-def _is_pandas(source: object) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(source, pandas.DataFrame | pandas.Series)
+def frame_library(source: object) -> str | None:
+    """The package whose frame or series this is. It asks the class, as another thread may be importing one."""
+    frames = (it for it in type(source).__mro__ if it.__name__ in ("DataFrame", "Series"))
+    return next((name for it in frames if (name := it.__module__.partition(".")[0]) in ("pandas", "polars")), None)
 
 
 def _nested(rows: list[Any] | tuple[Any, ...]) -> NDArray[Any]:
@@ -116,7 +116,7 @@ def _from_mapping(series: Mapping[Any, Any]) -> SourceTable:
         if np.ma.is_masked(cells):
             raise _masked(name, int(np.argmax(cells.mask)))
     check_size(max(map(len, series.values()), default=0), len(series))
-    if any(map(_is_pandas, series.values())):
+    if "pandas" in map(frame_library, series.values()):
         from .from_pandas import from_series
 
         return from_series(series)

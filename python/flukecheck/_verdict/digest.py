@@ -9,7 +9,7 @@ import numpy as np
 from .._base.arrays import Floats, as_bytes
 from .._base.names import name_text
 from .._core import digest_of_bytes
-from .._panel import Panel
+from .._panel.panel import Panel
 
 _DIGEST_BYTES = 32
 

@@ -9,8 +9,8 @@ from .._base.arguments import as_count, invalid
 from .._base.arrays import read_only
 from .._base.errors import ErrorCode, EvidenceError
 from .._base.names import columns_of, counted
-from .._panel import Panel
 from .._panel.options import Bound, as_bound
+from .._panel.panel import Panel
 from .._panel.parts import earlier_evidence, part_of, rows_until
 from .._tables.wide_table import MIN_ROWS
 from .search import Holdout

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._base.arrays import Floats, Integers, lived
 from .._base.errors import ErrorCode, EvidenceError
-from .._panel import Panel, evidence_of
+from .._panel.panel import Panel, evidence_of
 from .._panel.parts import net_returns, part_of
 from .._panel.units import Scale
 from .verdict import Verdict

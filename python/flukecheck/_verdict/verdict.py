@@ -8,7 +8,7 @@ from .._base.arrays import Flags, Floats, Integers
 from .._base.errors import EvidenceError
 from .._base.names import joined_text
 from .._base.tabular import Columns
-from .._panel import Panel
+from .._panel.panel import Panel
 from .._statistics.annual import Annual
 from .._statistics.clusters import ClusterResult
 from .._statistics.dsr import DeflatedSharpeResult
