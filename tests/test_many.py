@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from flukecheck import _core
 from sweeps import noise, refused, skilled
 
 
@@ -146,3 +147,12 @@ flukecheck.gate(0.01 * numpy.random.default_rng(0).standard_normal((1000, 500)))
 print(len(os.listdir("/proc/self/task")) - before)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0\n"
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_the_default_thread_count_follows_a_change_of_cores():
+    cores, before = os.sched_getaffinity(0), _core.default_threads()
+    os.sched_setaffinity(0, [min(cores)])
+    narrowed = _core.default_threads()
+    os.sched_setaffinity(0, cores)
+    assert (narrowed, _core.default_threads()) == (1, before)

@@ -19,13 +19,15 @@ pub fn zeroed<T: Zeroable>(length: usize, purpose: &str) -> Result<Vec<T>> {
 fn ask_for_huge_pages<T>(values: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
+        use rustix::mm::{Advice, madvise};
+
         const HUGE_PAGE: usize = 2 << 20;
         let start = values.as_mut_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
         let length = size_of_val(values).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
         if length > 0 {
             // SAFETY: the range lies within `values`, and this advice changes no contents.
-            unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+            unsafe { madvise(start.add(skipped).cast(), length, Advice::LinuxHugepage) }.ok();
         }
     }
 }

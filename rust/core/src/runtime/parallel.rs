@@ -10,7 +10,7 @@ use fearless_simd::Level;
 use rayon::{ThreadPool, ThreadPoolBuilder, Yield};
 
 use crate::runtime::error::{Error, Result, ensure};
-use crate::runtime::simd;
+use crate::runtime::{cores, simd};
 
 pub const MAX_THREADS: usize = 1024;
 const REPORT_INTERVAL: Duration = Duration::from_millis(40);
@@ -85,10 +85,8 @@ impl<'a> Runner<'a> {
 
     pub fn threads(&self) -> usize {
         *self.threads.get_or_init(|| {
-            self.requested_threads.unwrap_or_else(|| {
-                let cores = thread::available_parallelism().map_or(1, usize::from);
-                cores.min(self.environment_threads.unwrap_or(MAX_THREADS))
-            })
+            self.requested_threads
+                .unwrap_or_else(|| cores::available().min(self.environment_threads.unwrap_or(MAX_THREADS)))
         })
     }
 
