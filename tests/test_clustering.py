@@ -15,7 +15,11 @@ def normal(*shape):
     return np.random.default_rng(sum(shape)).normal(0, 0.01, shape)
 
 
-@pytest.mark.parametrize("size", [(1100, 250), (1100, 400), (1013, 1100)], ids=["by sums", "32 bits", "16 bits"])
+@pytest.mark.parametrize(
+    "size",
+    [(1100, 120), (1000, 120), (2100, 250), (1013, 1100)],
+    ids=["32 bits by sums", "32 bits", "16 bits by sums", "16 bits"],
+)
 @pytest.mark.parametrize("threshold", [0.05, 0.5])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_labels_are_those_of_exact_distances(shape, threshold, size):

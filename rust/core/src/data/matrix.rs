@@ -17,6 +17,8 @@ pub const LANES: usize = 8;
 /// Row-major input is read several tiles at a time, in whole cache lines, while that fits in the second-level cache.
 const STRIP_BYTES: usize = 700_000;
 const MAX_STRIP_TILES: usize = 4;
+/// So that the threads finish at about the same time.
+const STRIPS_PER_THREAD: usize = 2;
 /// Whatever is taken off is taken off this many periods at a time, while they are still in the cache.
 const PERIODS_AT_ONCE: usize = 1024;
 
@@ -141,7 +143,9 @@ impl<'a> Matrix<'a> {
             Lines::Candidates(_) => 1,
             // Memory sets the pace, so few wide strips are better than many that share the work evenly.
             Lines::Periods(_) if self.periods > 8 * longest.max(PERIODS_AT_ONCE) => tiles.div_ceil(runner.threads()),
-            Lines::Periods(_) => (STRIP_BYTES / size_of::<Row>() / longest).min(tiles / 16),
+            Lines::Periods(_) => {
+                (STRIP_BYTES / size_of::<Row>() / longest).min(tiles / STRIPS_PER_THREAD / runner.threads())
+            }
         };
         let strips = columns.chunks(LANES * tiles_per_strip.clamp(1, MAX_STRIP_TILES));
         let states = runner.map(strips, tiles * nanoseconds_per_tile, |(), strip| {

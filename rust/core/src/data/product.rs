@@ -8,6 +8,7 @@ use crate::data::matrix::Buffer;
 use crate::runtime::error::Result;
 use crate::runtime::memory::zeroed;
 use crate::runtime::parallel::Runner;
+use crate::runtime::simd::prefetch;
 
 /// Each product is summed over this many rows at a time. The number fixes the rounding, so it is never tuned.
 pub const ROWS_PER_SUM: usize = 512;
@@ -230,6 +231,7 @@ fn add_slab_by<S: Simd, W: Word, const HEIGHT: usize, const VECTORS: usize>(
 ) {
     let (width, lanes) = (PANEL_BYTES / size_of::<W>(), W::Vector::<S>::LEN);
     let (span, origin) = (VECTORS * lanes, row_start(items.start, slab.count));
+    let place_of = |item: usize, other: usize| (row_start(item, slab.count) - origin + other).wrapping_sub(item + 1);
     for first_row in (0..slab.rows).step_by(ROWS_PER_SUM) {
         let length = ROWS_PER_SUM.min(slab.rows - first_row);
         let panel_of = |item: usize| {
@@ -237,17 +239,22 @@ fn add_slab_by<S: Simd, W: Word, const HEIGHT: usize, const VECTORS: usize>(
         };
         for start in (items.start / span * span..slab.count).step_by(span) {
             let end = slab.count.min(start + span);
+            // A large slab is in no cache, so each block fetches its share of the next panel.
+            let (next, tops) = (panel_of((start + width).min(slab.count - 1)).0, items.len().div_ceil(HEIGHT));
+            let mut shares = next.chunks(next.len().div_ceil(tops * width / span)).skip(start % width / span * tops);
             for top in (items.start..items.end.min(end - 1)).step_by(HEIGHT) {
+                let coming = shares.next().unwrap_or_default();
+                (top..top + HEIGHT).for_each(|item| prefetch(products, place_of(item.min(items.end - 1), end)));
                 // Beside the diagonal and the last vector, a narrower block will do.
                 let left = start.max(top / lanes * lanes);
                 let sums = match (end - left).div_ceil(lanes) {
-                    1 => block::<S, W, HEIGHT, 1>(simd, panel_of(top), panel_of(left)),
-                    2 => block::<S, W, HEIGHT, 2>(simd, panel_of(top), panel_of(left)),
-                    _ => block::<S, W, HEIGHT, VECTORS>(simd, panel_of(top), panel_of(left)),
+                    1 => block::<S, W, HEIGHT, 1>(simd, panel_of(top), panel_of(left), coming),
+                    2 => block::<S, W, HEIGHT, 2>(simd, panel_of(top), panel_of(left), coming),
+                    _ => block::<S, W, HEIGHT, VECTORS>(simd, panel_of(top), panel_of(left), coming),
                 };
                 for (item, sums) in (top..items.end.min(end - 1)).zip(&sums) {
                     let from = left.max(item + 1);
-                    let targets = &mut products[row_start(item, slab.count) - origin + from - item - 1..];
+                    let targets = &mut products[place_of(item, from)..];
                     let sums = &sums[from - left..end - left];
                     if slab.is_first && first_row == 0 {
                         // Reading fresh memory before writing it would fault each page twice.
@@ -267,13 +274,17 @@ fn block<S: Simd, W: Word, const HEIGHT: usize, const VECTORS: usize>(
     simd: S,
     (downs, top): (&[W], usize),
     (acrosses, left): (&[W], usize),
+    coming: &[W],
 ) -> [[W::Sum; COLUMNS_PER_PANEL]; HEIGHT] {
     let (width, lanes) = (PANEL_BYTES / size_of::<W>(), W::Vector::<S>::LEN);
     // The clamps change nothing, but let the compiler drop the bounds checks from the inner loop.
     let (top, left) = (top.min(width - HEIGHT), left.min(width - VECTORS * lanes));
     let (zero, skipped) = (W::Vector::<S>::splat(simd, W::default()), usize::from(W::HAS_SCALES) * width);
     let mut sums = [[W::Sum::default(); COLUMNS_PER_PANEL]; HEIGHT];
+    let mut lines = (0..coming.len()).step_by(CACHE_LINE_BYTES / size_of::<W>());
+    let lines_per_part = lines.len().div_ceil(ROWS_PER_SUM / W::ROWS_PER_PART);
     for (downs, acrosses) in downs.chunks(W::ROWS_PER_PART * width).zip(acrosses.chunks(W::ROWS_PER_PART * width)) {
+        lines.by_ref().take(lines_per_part).for_each(|at| prefetch(coming, at));
         let mut parts = [[zero; VECTORS]; HEIGHT];
         for (down, across) in downs[skipped..].chunks_exact(width).zip(acrosses[skipped..].chunks_exact(width)) {
             let mut loaded = [zero; VECTORS];

@@ -5,13 +5,12 @@
 
 use super::growing::Growing;
 use super::pairs::Pairs;
+use super::shortcuts::{Nearest, knot_around, merge_rivals_elsewhere};
 use crate::data::product::Precision;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
 const STEPS_PER_CHECKPOINT: usize = 16;
-/// The search for a knot gives up past this many clusters, where it would cost more than exact distances.
-const MAX_IN_A_KNOT: usize = 12;
 /// So many close calls in one step show that the rough distances settle little.
 const MAX_DOUBTFUL: usize = 1 << 18;
 
@@ -38,13 +37,15 @@ pub fn complete<E: Precision>(
             runner.checkpoint()?;
         }
         let (tip, previous) = (chain[chain.len() - 1], chain.len().checked_sub(2).map(|at| chain[at]));
-        let closest = clusters.closest_to(tip);
-        let rivals = clusters.near(tip, (closest - 2.0 * pairs.error).max(pairs.limit - pairs.error), count);
+        let Nearest { closest, rivals, is_sure } = Nearest::to(tip, &mut clusters, pairs);
         let mut neighbour = rivals.first().copied();
-        if rivals.len() > 1 || (rivals.len() == 1 && closest < pairs.limit + pairs.error) {
+        if !is_sure {
             if let Some(knot) = knot_around(tip, closest, &mut clusters, pairs) {
                 while chain.pop_if(|link| knot.contains(link)).is_some() {}
                 knot.into_iter().reduce(|one, other| clusters.merge(one, other));
+                continue;
+            }
+            if merge_rivals_elsewhere(&rivals, &chain, &mut clusters, pairs) {
                 continue;
             }
             let Some(distances) = exact_from(tip, &rivals, &mut clusters, pairs, &mut exact)? else { return Ok(None) };
@@ -66,41 +67,6 @@ pub fn complete<E: Precision>(
         }
     }
     Ok(Some(clusters.firsts()))
-}
-
-/// A few clusters that are surely nearer to each other than any is to another, as one rule at several costs is. They end
-/// as one in whatever order they merge, and no other step depends on that order, so their close calls need no answer.
-fn knot_around<E: Precision>(
-    tip: usize,
-    closest: f64,
-    clusters: &mut Growing<E>,
-    pairs: &Pairs<E>,
-) -> Option<Vec<usize>> {
-    let (mut knot, mut loosest) = (vec![tip], closest);
-    loop {
-        let (size, least) = (knot.len(), loosest - 2.0 * pairs.error);
-        if least < pairs.limit + pairs.error {
-            return None;
-        }
-        for at in 0..size {
-            for newcomer in clusters.near(knot[at], least, MAX_IN_A_KNOT) {
-                if knot.contains(&newcomer) {
-                    continue;
-                }
-                if knot.len() == MAX_IN_A_KNOT {
-                    return None;
-                }
-                knot.push(newcomer);
-            }
-        }
-        if knot.len() == size {
-            return Some(knot);
-        }
-        for at in 0..knot.len() - 1 {
-            let row = clusters.row(knot[at]);
-            loosest = knot[at + 1..].iter().map(|&other| row[other].into()).fold(loosest, f64::min);
-        }
-    }
 }
 
 /// For each rival, the longest exact distance among the pairs of members that could be the furthest apart.
@@ -174,17 +140,18 @@ mod tests {
         }
     }
 
-    /// Whole distances on a line tie often, and every tie must fall as it does when the distances are exact.
+    /// Whole distances on a line or a grid tie often, and every tie must fall as it does when the distances are exact.
     #[test]
-    fn knots_change_no_tie() {
+    fn shortcuts_change_no_tie() {
         let (mut random, mut asked) = (ChaCha8Rng::seed_from_u64(2), [0; 2]);
         for round in 0..600 {
-            let (count, spread) = (2 + round % 70, [1, 30][round % 2]);
-            let spots = Vec::from_iter((0..count).map(|_| spread * (random.next_u32() % 14) + random.next_u32() % 3));
-            let from =
-                |one: usize| Vec::from_iter(spots[one + 1..].iter().map(|it| f64::from(it.abs_diff(spots[one]))));
+            let (count, spread) = (2 + round % 41, [1, 30][round % 2]);
+            let mut spot = || spread * (random.next_u32() % 14) + random.next_u32() % 3;
+            let spots = Vec::from_iter((0..count).map(|_| [spot(), spot() * (round as u32 % 3)]));
+            let between = |a: [u32; 2], b: [u32; 2]| f64::from(a[0].abs_diff(b[0]) + a[1].abs_diff(b[1]));
+            let from = |one: usize| Vec::from_iter(spots[one + 1..].iter().map(|&it| between(it, spots[one])));
             let distances = Vec::from_iter((0..count).flat_map(from));
-            let (threshold, items) = (f64::from(random.next_u32() % (6 * spread)), &Vec::from_iter(0..count));
+            let (threshold, items) = (f64::from(random.next_u32() % (20 * spread)), &Vec::from_iter(0..count));
             let mut firsts_within = |error: f64| {
                 let blurred =
                     Vec::from_iter(distances.iter().map(|it| error * f64::from(random.next_u32() % 3) - error - it));
@@ -199,8 +166,8 @@ mod tests {
                     &unwatched(1),
                 )
             };
-            // So large an error leaves no knot, and asks for every distance.
-            assert_eq!(firsts_within(0.25).unwrap(), firsts_within(1000.0).unwrap());
+            // So large an error leaves no shortcut, and asks for every distance.
+            assert_eq!(firsts_within([0.25, 0.25, 0.25, 0.75, 2.0][round % 5]).unwrap(), firsts_within(1e4).unwrap());
         }
         assert!(asked[0] < asked[1] / 10);
     }

@@ -8,6 +8,7 @@ mod linkage;
 mod pairs;
 mod rough;
 mod screen;
+mod shortcuts;
 
 use crate::data::correlation;
 use crate::data::evidence::Evidence;

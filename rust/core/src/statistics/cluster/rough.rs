@@ -16,8 +16,9 @@ use crate::data::product::{COLUMNS_PER_PANEL, ROWS_PER_SUM, Word, multiply, stre
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
-/// With fewer candidates, the close calls that 16 bits leave open cost more than the quicker product saves.
-const MIN_FOR_16_BITS: usize = 900;
+/// With fewer candidates than this times the root of the periods, the close calls that 16 bits leave open cost more than the
+/// quicker product saves. The more periods there are, the closer together a family's correlations lie.
+const MIN_FOR_16_BITS: usize = 4;
 const PERIODS_PER_PART: usize = 2 * (i32::ROWS_PER_PART - 1);
 /// The longest that a part may be: just under √2³¹, so that no product of two overflows once they are rounded.
 const MAX_LENGTH: f64 = 46_300.0;
@@ -37,7 +38,7 @@ pub struct Rough {
 }
 
 pub fn closeness(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Rough> {
-    if columns.len() >= MIN_FOR_16_BITS {
+    if columns.len() >= MIN_FOR_16_BITS * evidence.periods().isqrt() {
         return in_16_bits(evidence, columns, distance_threshold, runner);
     }
     Ok(Rough {
