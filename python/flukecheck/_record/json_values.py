@@ -3,8 +3,10 @@
 import json
 import math
 from dataclasses import fields, is_dataclass
+from types import NoneType
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from .._base.names import name_text
@@ -47,7 +49,14 @@ def json_text(values: dict[str, Any], indent: str = "") -> str:
     inner = indent + "  "
     lines = [
         f"{inner}{json.dumps(key)}: "
-        + (json_text(value, inner) if isinstance(value, dict) and value else json.dumps(value, allow_nan=False))
+        + (json_text(value, inner) if isinstance(value, dict) and value else _one_line(value))
         for key, value in values.items()
     ]
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}" + ("" if indent else "\n")
+
+
+def _one_line(value: Any) -> str:
+    """msgspec writes floats ten times as fast, but only `json` escapes every letter that is not ASCII."""
+    if isinstance(value, list) and value and set(map(type, value)) <= {float, NoneType}:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    return json.dumps(value, allow_nan=False)
