@@ -14,8 +14,8 @@ use crate::runtime::{cores, simd};
 
 pub const MAX_THREADS: usize = 1024;
 const REPORT_INTERVAL: Duration = Duration::from_millis(40);
-/// Below this much work, waking another thread costs more than it saves.
-const INLINE_NANOSECONDS: usize = 80_000;
+/// With less work than this for each, waking more threads costs more than it saves.
+const NANOSECONDS_PER_HELPER: usize = 40_000;
 /// Waking a thread takes about a third of this, and a small call has many short stages with less than this between them.
 const TIME_AWAKE: Duration = Duration::from_micros(150);
 
@@ -141,9 +141,9 @@ impl<'a> Runner<'a> {
             }
             answers
         };
-        let worth_sharing = outermost && count > 1 && nanoseconds > INLINE_NANOSECONDS;
-        let mut answers = match worth_sharing.then(|| self.pool()).flatten() {
-            Some(pool) => self.share(pool, count - 1, &drain),
+        let most_helpers = count.saturating_sub(1).min(nanoseconds / NANOSECONDS_PER_HELPER);
+        let mut answers = match (outermost && most_helpers > 0).then(|| self.pool()).flatten() {
+            Some(pool) => self.share(pool, most_helpers, &drain),
             None => drain(),
         };
         self.mapping.store(!outermost, Relaxed);
