@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
+use super::rough::Grain;
 use crate::data::evidence::Evidence;
 use crate::data::matrix::{Buffer, LANES};
 use crate::data::product::ROWS_PER_SUM;
@@ -12,6 +13,18 @@ use crate::runtime::parallel::Runner;
 
 /// What reading a tile costs, in pairs of the whole product.
 const COST_OF_A_TILE: usize = 300;
+/// The first close calls may cost as much as this share of the merges would be allowed.
+const HEAD_START: usize = 16;
+
+/// What exact distances may have cost after some merges, before a finer product is the cheaper way to go on.
+pub fn budget(grain: Grain, candidates: usize, merges: usize) -> usize {
+    let for_each = candidates / 2 + COST_OF_A_TILE;
+    match grain {
+        // The next product is a cheap one, so it pays to see early that the calls come too fast.
+        Grain::SixteenBits => (merges + candidates.div_ceil(HEAD_START)) * for_each / 4,
+        _ => candidates * for_each,
+    }
+}
 
 pub struct Exact<'a> {
     evidence: &'a Evidence<'a>,
@@ -27,9 +40,8 @@ impl<'a> Exact<'a> {
         Self { evidence, columns, known: HashMap::new(), buffer: Buffer::default(), spent: 0 }
     }
 
-    /// Of pairs of places in the columns. `None` once so many are asked for that the whole product is the cheaper way.
-    pub fn correlations(&mut self, pairs: &[[usize; 2]], runner: &Runner) -> Result<Option<Vec<f64>>> {
-        let budget = self.columns.len() * (self.columns.len() / 2 + COST_OF_A_TILE);
+    /// Of pairs of places in the columns. `None` once all that were asked for have cost more than `budget`.
+    pub fn correlations(&mut self, pairs: &[[usize; 2]], budget: usize, runner: &Runner) -> Result<Option<Vec<f64>>> {
         self.spent += pairs.len();
         for (at, pair) in pairs.iter().enumerate() {
             if self.spent > budget {
@@ -100,7 +112,10 @@ mod tests {
             let evidence = Evidence::new(Matrix::new(&lines, None), &scanned).unwrap();
             let whole = correlation::condensed::<f64>(&evidence, &columns, &runner).unwrap();
             for (pairs, whole) in pairs.chunks(30).zip(whole.chunks(30)) {
-                assert_eq!(Exact::among(&columns, &evidence).correlations(pairs, &runner).unwrap().unwrap(), whole);
+                assert_eq!(
+                    Exact::among(&columns, &evidence).correlations(pairs, usize::MAX, &runner).unwrap().unwrap(),
+                    whole
+                );
             }
         }
     }

@@ -16,12 +16,12 @@ const MAX_DOUBTFUL: usize = 1 << 18;
 
 /// For each place in the items, the first place of its cluster; or `None` if too many exact distances are needed.
 ///
-/// `exact` gives the distances of pairs of places, the earlier first. Among equal distances, the previous link of the
-/// chain is nearest, and then the first item.
+/// `exact` gives the distances of pairs of places, the earlier first, and is told the merges so far. Among equal
+/// distances, the previous link of the chain is nearest, and then the first item.
 pub fn complete<E: Precision>(
     pairs: &Pairs<E>,
     threshold: f64,
-    mut exact: impl FnMut(&[[usize; 2]]) -> Result<Option<Vec<f64>>>,
+    mut exact: impl FnMut(&[[usize; 2]], usize) -> Result<Option<Vec<f64>>>,
     runner: &Runner,
 ) -> Result<Option<Vec<usize>>> {
     let (count, mut clusters) = (pairs.items.len(), Growing::new(pairs, runner.level));
@@ -75,7 +75,7 @@ fn exact_from<E: Precision>(
     rivals: &[usize],
     clusters: &mut Growing<E>,
     pairs: &Pairs<E>,
-    exact: &mut impl FnMut(&[[usize; 2]]) -> Result<Option<Vec<f64>>>,
+    exact: &mut impl FnMut(&[[usize; 2]], usize) -> Result<Option<Vec<f64>>>,
 ) -> Result<Option<Vec<f64>>> {
     let row = clusters.row(tip);
     let seeming = Vec::from_iter(rivals.iter().map(|&rival| row[rival].into()));
@@ -95,7 +95,7 @@ fn exact_from<E: Precision>(
         }
         owners.resize(doubtful.len(), at);
     }
-    Ok(exact(&doubtful)?.map(|distances| {
+    Ok(exact(&doubtful, clusters.merges())?.map(|distances| {
         let mut longest = vec![f64::NEG_INFINITY; rivals.len()];
         owners.into_iter().zip(distances).for_each(|(at, distance)| longest[at] = longest[at].max(distance));
         longest
@@ -132,7 +132,7 @@ mod tests {
             let blurred: Vec<f64> = distances.iter().map(|it| error * (it % 3.0 - 1.0) - it).collect();
             let pairs =
                 Pairs { closeness: &blurred, count, items: &Vec::from_iter(0..count), error, limit: -threshold };
-            let exact = |some: &[[usize; 2]]| {
+            let exact = |some: &[[usize; 2]], _| {
                 Ok(Some(some.iter().map(|&[a, b]| distances[row_start(a, count) + b - a - 1]).collect()))
             };
             let found = complete(&pairs, threshold, exact, &unwatched(1)).unwrap();
@@ -155,7 +155,7 @@ mod tests {
             let mut firsts_within = |error: f64| {
                 let blurred =
                     Vec::from_iter(distances.iter().map(|it| error * f64::from(random.next_u32() % 3) - error - it));
-                let exact = |some: &[[usize; 2]]| {
+                let exact = |some: &[[usize; 2]], _| {
                     asked[usize::from(error > 100.0)] += some.len();
                     Ok(Some(some.iter().map(|&[a, b]| distances[row_start(a, count) + b - a - 1]).collect()))
                 };

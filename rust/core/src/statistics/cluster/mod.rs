@@ -16,7 +16,7 @@ use crate::runtime::error::{Result, ensure};
 use crate::runtime::parallel::Runner;
 use exact::Exact;
 use pairs::Pairs;
-use rough::Rough;
+use rough::{Grain, Rough};
 use screen::Component;
 
 pub const MAX_CANDIDATES: usize = 30_000;
@@ -30,8 +30,6 @@ const LARGE_COMPONENT: usize = 256;
 const LONG_LINKAGE: usize = 1500;
 /// Past this many, the exact count would take most of a gate's time.
 const MAX_COUNTED_EXACTLY: usize = 10_000;
-/// This few columns fill one panel of the exact product, which then costs no more than a single-precision one.
-const FEW: usize = 24;
 
 /// Other work, which may be called while a long linkage holds only one thread.
 pub type Meanwhile<'a> = Option<&'a dyn Fn()>;
@@ -75,7 +73,8 @@ fn count_exactly(
          estimates the count for any number."
     );
     clusters_by(evidence, runner, |distinct| {
-        Ok((firsts_beside(evidence, distinct, distance_threshold, meanwhile, runner)?, None))
+        let grain = Grain::to_start_with(distinct.len(), evidence.periods());
+        Ok((firsts_at(grain, evidence, distinct, distance_threshold, meanwhile, runner)?, None))
     })
 }
 
@@ -122,20 +121,24 @@ fn clusters_by(
 
 /// For each of the ascending `columns`, the first column of its cluster.
 fn firsts(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Vec<usize>> {
-    firsts_beside(evidence, columns, distance_threshold, None, runner)
+    let grain = Grain::to_start_with(columns.len(), evidence.periods());
+    firsts_at(grain, evidence, columns, distance_threshold, None, runner)
 }
 
-fn firsts_beside(
+/// A component with too many close calls is taken again at a finer grain.
+fn firsts_at(
+    grain: Grain,
     evidence: &Evidence,
     columns: &[usize],
     distance_threshold: f64,
     meanwhile: Meanwhile,
     runner: &Runner,
 ) -> Result<Vec<usize>> {
-    if columns.len() <= FEW {
-        return firsts_in_double_precision(evidence, columns, distance_threshold, runner);
-    }
-    let Rough { closeness, error, limit } = rough::closeness(evidence, columns, distance_threshold, runner)?;
+    let Rough { closeness, error, limit } = match grain {
+        Grain::SixteenBits => rough::in_16_bits(evidence, columns, distance_threshold, runner)?,
+        Grain::Single => rough::in_single_precision(evidence, columns, distance_threshold, runner)?,
+        Grain::Double => return firsts_in_double_precision(evidence, columns, distance_threshold, runner),
+    };
     let all = Pairs { closeness: &closeness, count: columns.len(), items: &[], error, limit };
     let link = |Component { items, is_one_cluster }: &Component, meanwhile: Meanwhile| -> Result<Vec<usize>> {
         let own = Vec::from_iter(items.iter().map(|&item| columns[item]));
@@ -144,10 +147,9 @@ fn firsts_beside(
         }
         let from_rough = |runner: &Runner| {
             let mut exact = Exact::among(&own, evidence);
-            let distances = |pairs: &[[usize; 2]]| {
-                Ok(exact
-                    .correlations(pairs, runner)?
-                    .map(|found| found.into_iter().map(|it| in_steps(1.0 - it)).collect()))
+            let distances = |pairs: &[[usize; 2]], merges: usize| {
+                let found = exact.correlations(pairs, exact::budget(grain, own.len(), merges), runner)?;
+                Ok(found.map(|found| found.into_iter().map(|it| in_steps(1.0 - it)).collect()))
             };
             linkage::complete(&Pairs { items, ..all }, in_steps(distance_threshold), distances, runner)
         };
@@ -160,7 +162,7 @@ fn firsts_beside(
         };
         match places? {
             Some(places) => Ok(places.into_iter().map(|place| own[place]).collect()),
-            None => firsts_in_double_precision(evidence, &own, distance_threshold, runner),
+            None => firsts_at(grain.finer(own.len()), evidence, &own, distance_threshold, None, runner),
         }
     };
     let mut components = screen::components(&all, runner)?;
@@ -193,7 +195,8 @@ fn firsts_in_double_precision(
     })?;
     let (threshold, items) = (in_steps(distance_threshold), &Vec::from_iter(0..count));
     let pairs = Pairs { closeness: &closeness, count, items, error: 0.0, limit: -threshold };
-    let places = linkage::complete(&pairs, threshold, |_| Ok(None), runner)?.expect("exact distances need no others");
+    let places =
+        linkage::complete(&pairs, threshold, |_, _| Ok(None), runner)?.expect("exact distances need no others");
     Ok(places.into_iter().map(|place| columns[place]).collect())
 }
 

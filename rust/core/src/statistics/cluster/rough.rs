@@ -16,9 +16,13 @@ use crate::data::product::{COLUMNS_PER_PANEL, ROWS_PER_SUM, Word, multiply, stre
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
 
-/// With fewer candidates than this times the root of the periods, the close calls that 16 bits leave open cost more than the
-/// quicker product saves. The more periods there are, the closer together a family's correlations lie.
-const MIN_FOR_16_BITS: usize = 4;
+/// With fewer candidates than this times the root of the periods, the close calls that 16 bits leave open cost more than
+/// the quicker product saves. More periods bring a family's correlations closer together.
+const MIN_FOR_16_BITS_PER_ROOT: usize = 4;
+/// With this many, the quicker product is worth trying at any length.
+const ALWAYS_16_BITS: usize = 900;
+/// This few columns fill one panel of the exact product, which then costs no more than a single-precision one.
+const FEW: usize = 24;
 const PERIODS_PER_PART: usize = 2 * (i32::ROWS_PER_PART - 1);
 /// The longest that a part may be: just under √2³¹, so that no product of two overflows once they are rounded.
 const MAX_LENGTH: f64 = 46_300.0;
@@ -37,10 +41,34 @@ pub struct Rough {
     pub limit: f64,
 }
 
-pub fn closeness(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Rough> {
-    if columns.len() >= MIN_FOR_16_BITS * evidence.periods().isqrt() {
-        return in_16_bits(evidence, columns, distance_threshold, runner);
+/// How finely the whole product is taken. Each costs about twice the one before, and leaves far fewer close calls.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Grain {
+    SixteenBits,
+    Single,
+    Double,
+}
+
+impl Grain {
+    pub fn to_start_with(candidates: usize, periods: usize) -> Self {
+        match candidates {
+            ..=FEW => Self::Double,
+            _ if candidates < ALWAYS_16_BITS.min(MIN_FOR_16_BITS_PER_ROOT * periods.isqrt()) => Self::Single,
+            _ => Self::SixteenBits,
+        }
     }
+
+    pub fn finer(self, candidates: usize) -> Self {
+        if self == Self::SixteenBits && candidates > FEW { Self::Single } else { Self::Double }
+    }
+}
+
+pub fn in_single_precision(
+    evidence: &Evidence,
+    columns: &[usize],
+    distance_threshold: f64,
+    runner: &Runner,
+) -> Result<Rough> {
     Ok(Rough {
         closeness: correlation::condensed(evidence, columns, runner)?,
         error: correlation::single_precision_error(evidence.periods()),
@@ -56,7 +84,7 @@ struct Squares {
     lost: [f64; LANES],
 }
 
-fn in_16_bits(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Rough> {
+pub fn in_16_bits(evidence: &Evidence, columns: &[usize], distance_threshold: f64, runner: &Runner) -> Result<Rough> {
     let (count, periods) = (columns.len(), evidence.periods());
     let rows = periods.div_ceil(2) + periods.div_ceil(PERIODS_PER_PART);
     let squares = Vec::from_iter(columns.chunks(LANES).map(|_| Mutex::new(Squares::default())));
