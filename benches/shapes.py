@@ -37,6 +37,15 @@ def with_costs(periods: int, candidates: int) -> np.ndarray:
     return np.ascontiguousarray(((held * moves)[..., None] - costs).reshape(periods, -1)[:, :candidates])
 
 
+def with_sized_positions(periods: int, candidates: int) -> np.ndarray:
+    """Each rule leans smoothly against the gap between the S&P 500 and an average, so neighbours are near copies."""
+    price, count = sp500.load()["Adj Close"], round(candidates**0.5)
+    windows = 5 + np.linspace(0, max(295, count - 1), count).round().astype(int)
+    gaps = np.column_stack([(price - price.rolling(it).mean()) / price.rolling(it).std() for it in windows])
+    held = -np.tanh(gaps[-periods - 1 : -1, :, None] / np.geomspace(0.2, 5, -(-candidates // count)))
+    return held.reshape(periods, -1)[:, :candidates] * price.pct_change().to_numpy()[-periods:, None]
+
+
 def _drawn(scenario: Callable[..., np.ndarray], periods: int, candidates: int, **options: float) -> np.ndarray:
     return np.ascontiguousarray(scenario(np.random.default_rng(0), periods, candidates, **options))
 
@@ -45,6 +54,7 @@ SHAPES: dict[str, Callable[[int, int], np.ndarray]] = {
     "real grid, long or flat": real_grid,
     "real grid, long and short": partial(real_grid, otherwise=-1.0),
     "real grid, four costs": with_costs,
+    "real grid, sized positions": with_sized_positions,
     "grid on a random walk": partial(_drawn, moving_average_grid),
     "one market factor at 0.5": partial(_drawn, families, count=1, correlation=0.5),
     "five families at 0.7": partial(_drawn, families, count=5, correlation=0.7),

@@ -64,7 +64,7 @@ def distinct_rules(periods, count):
     return real_grid(periods, count, -1.0) + normal(periods, count) / 20
 
 
-LARGE = {name: SHAPES[name] for name in ("five families at 0.7", "independent")} | {
+LARGE = {name: SHAPES[name] for name in ("real grid, sized positions", "five families at 0.7", "independent")} | {
     "a grid": distinct_rules,
     "a loose family": SHAPES["one market factor at 0.5"],
     "800 families": lambda *shape: families(np.random.default_rng(0), *shape, 800, 0.8),

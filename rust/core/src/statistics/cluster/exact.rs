@@ -57,6 +57,13 @@ impl<'a> Exact<'a> {
                         places.push(place);
                     }
                 }
+                // Neighbours lie on the same cache lines, and in a smooth grid they are the next to be asked for.
+                for turn in 0..LANES {
+                    let Some(next) = places.get(turn).map(|place| place + 1) else { break };
+                    if places.len() < LANES && next < self.columns.len() && !places.contains(&next) {
+                        places.push(next);
+                    }
+                }
                 places.sort_unstable();
                 self.learn_all_among(&places, runner)?;
             }

@@ -5,7 +5,7 @@
 
 use super::growing::Growing;
 use super::pairs::Pairs;
-use super::shortcuts::{Nearest, knot_around, merge_rivals_elsewhere};
+use super::shortcuts::{Detours, Nearest, knot_around};
 use crate::data::product::Precision;
 use crate::runtime::error::Result;
 use crate::runtime::parallel::Runner;
@@ -25,7 +25,7 @@ pub fn complete<E: Precision>(
     runner: &Runner,
 ) -> Result<Option<Vec<usize>>> {
     let (count, mut clusters) = (pairs.items.len(), Growing::new(pairs, runner.level));
-    let (mut chain, mut first_open) = (Vec::<usize>::new(), 0);
+    let (mut chain, mut first_open, mut detours) = (Vec::<usize>::new(), 0, Detours::new());
     for step in 0usize.. {
         if chain.is_empty() {
             let Some(start) = (first_open..count).find(|&place| clusters.is_open[place]) else { break };
@@ -45,7 +45,7 @@ pub fn complete<E: Precision>(
                 knot.into_iter().reduce(|one, other| clusters.merge(one, other));
                 continue;
             }
-            if merge_rivals_elsewhere(&rivals, &chain, &mut clusters, pairs) {
+            if detours.merge_rivals(&rivals, &chain, &mut clusters, pairs) {
                 continue;
             }
             let Some(distances) = exact_from(tip, &rivals, &mut clusters, pairs, &mut exact)? else { return Ok(None) };

@@ -28,21 +28,41 @@ impl Nearest {
 }
 
 /// Most rivals in a close call have a nearer neighbour of their own, and once they have merged the call is no longer close.
-/// Says whether anything merged.
-pub fn merge_rivals_elsewhere<E: Precision>(
-    rivals: &[usize],
-    chain: &[usize],
-    clusters: &mut Growing<E>,
-    pairs: &Pairs<E>,
-) -> bool {
-    let before = clusters.merges();
-    pairs.error > 0.0
-        && rivals.iter().take(MAX_RIVALS_FOLLOWED).any(|&rival| {
+/// In a very smooth grid every call is close, so detours are made only as long as they lead to merges.
+pub struct Detours {
+    credit: isize,
+}
+
+impl Detours {
+    /// In close calls, each of which earns one. A detour that fails costs this, and one that merges earns twice this.
+    const PRICE: isize = 32;
+
+    pub fn new() -> Self {
+        Self { credit: 8 * Self::PRICE }
+    }
+
+    /// Says whether anything merged.
+    pub fn merge_rivals<E: Precision>(
+        &mut self,
+        rivals: &[usize],
+        chain: &[usize],
+        clusters: &mut Growing<E>,
+        pairs: &Pairs<E>,
+    ) -> bool {
+        self.credit += 1;
+        if self.credit < Self::PRICE || pairs.error == 0.0 {
+            return false;
+        }
+        let before = clusters.merges();
+        let has_merged = rivals.iter().take(MAX_RIVALS_FOLLOWED).any(|&rival| {
             if clusters.is_open[rival] && !chain.contains(&rival) {
                 merge_ahead(rival, chain, clusters, pairs);
             }
             clusters.merges() > before
-        })
+        });
+        self.credit += if has_merged { 2 * Self::PRICE } else { -Self::PRICE };
+        has_merged
+    }
 }
 
 /// Follows the seeming neighbours from `start`, and makes the sure merges that it meets outside the chain. It stops when one
@@ -84,15 +104,15 @@ pub fn knot_around<E: Precision>(
         if least < pairs.limit + pairs.error {
             return None;
         }
+        // Most searches fail, and the tip's own row shows that soonest.
         for at in 0..size {
-            for newcomer in clusters.near(knot[at], least, MAX_IN_A_KNOT) {
-                if knot.contains(&newcomer) {
-                    continue;
-                }
-                if knot.len() == MAX_IN_A_KNOT {
-                    return None;
-                }
-                knot.push(newcomer);
+            let newcomers = clusters.near(knot[at], least, MAX_IN_A_KNOT);
+            knot.extend(Vec::from_iter(newcomers.into_iter().filter(|it| !knot.contains(it))));
+            if knot.len() > MAX_IN_A_KNOT {
+                return None;
+            }
+            if knot.len() > size {
+                break;
             }
         }
         if knot.len() == size {
