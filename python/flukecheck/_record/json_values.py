@@ -56,7 +56,7 @@ def json_text(values: dict[str, Any], indent: str = "") -> str:
 
 
 def _one_line(value: Any) -> str:
-    """msgspec writes floats ten times as fast, but only `json` escapes every letter that is not ASCII."""
+    """msgspec writes floats much faster, but only `json` escapes every letter that is not ASCII."""
     if isinstance(value, list) and value and set(map(type, value)) <= {float, NoneType}:
         return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
     return json.dumps(value, allow_nan=False)
